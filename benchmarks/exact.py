@@ -12,7 +12,7 @@ import xldice
 from benchmarks import icepool_rolls as peer
 from benchmarks.memory import peak_megabytes
 
-TRIES = 3
+TRIES = 5
 # Noise is a small share of a run this long, so it is not tried again.
 LONG_SECONDS = 3
 # Windows counts CPU time in steps of 16 ms.
@@ -35,39 +35,42 @@ def theirs(text):
 
 
 def _timed(jobs):
-    xldice.DICE_DIST("d2")
-    peer.table(peer.d(2))
     runs = []
     for work, *arguments in jobs:
         # Or a collection of what the imports left would fall into one side's time or the other's, by luck.
         gc.collect()
+        # After the collection, which empties the processor's caches.
+        if work is ours:
+            xldice.DICE_DIST("d2")
+        else:
+            peer.table(peer.d(2))
         start = CLOCK()
         answer = work(*arguments)
         runs.append(((CLOCK() - start) * 1000, peak_megabytes(), answer))
     return runs
 
 
-def _least(jobs, tries):
-    """The quickest run of each job. Each new process does them all in turn."""
+def least(*jobs, tries=TRIES):
+    """The quickest run of each job. Each new process does them all in turn, so a slow spell falls on all alike."""
     # The idle threads of numpy's BLAS spin for a while after it loads, and that would count as CPU time.
     with (
         mock.patch.dict(os.environ, OPENBLAS_NUM_THREADS="1"),
         multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool,
     ):
         runs = [pool.apply(_timed, (jobs,))]
-        while len(runs) < tries and runs[0][0][0] < LONG_SECONDS * 1000:
+        while len(runs) < tries and max(run[0] for run in runs[0]) < LONG_SECONDS * 1000:
             runs.append(pool.apply(_timed, (jobs,)))
     return [min(own, key=lambda run: run[0]) for own in zip(*runs, strict=True)]
 
 
 def cold(work, *arguments, tries=TRIES):
     """Milliseconds, the peak megabytes of the process, and the answer."""
-    return _least([(work, *arguments)], tries)[0]
+    return least((work, *arguments), tries=tries)[0]
 
 
 def race(title, call, work, *arguments):
     """xldice goes first, so whatever the two share is warm only for icepool."""
-    (our_time, _, answer), (their_time, _, expected) = _least([(ours, *call), (work, *arguments)], TRIES)
+    (our_time, _, answer), (their_time, _, expected) = least((ours, *call), (work, *arguments))
     if isinstance(answer, str):
         sys.exit(f"{title}: xldice gives {answer}")
     # The two may end an endless roll's table at different rows.

@@ -6,7 +6,7 @@ from collections import Counter
 from functools import cache
 from itertools import combinations
 
-from benchmarks.exact import cold, ours
+from benchmarks.exact import least, ours
 
 PIG = (
     "let turns(s,t) = if(s+t>=100, 0, least(1+turns(s+t,0), let r=d6; if(r=1, 1+turns(s,0), turns(s,t+r)))); "
@@ -73,7 +73,7 @@ GAMES = {
 def main():
     print("## Best play\n\n| Game | xldice, ms | plain Python, ms | times as fast |\n|---|--:|--:|--:|")
     for title, (roll, *solver) in GAMES.items():
-        (ours_took, _, found), (theirs_took, _, mean) = cold(ours, "DICE_MEAN", roll), cold(*solver)
+        (ours_took, _, found), (theirs_took, _, mean) = least((ours, "DICE_MEAN", roll), solver)
         if not math.isclose(found, mean, rel_tol=1e-11):
             sys.exit(f"for {title}, xldice gives {found} and the plain solver {mean}")
         print(f"| {title} | {ours_took:,.1f} | {theirs_took:,.0f} | {theirs_took / ours_took:.1f} |", flush=True)

@@ -110,6 +110,14 @@ def test_each_hold_and_its_next_best():
         assert words.startswith(start)
 
 
+@pytest.mark.parametrize("left", [0, 1, 3])
+@pytest.mark.parametrize(("dice", "faces"), [(1, (1, 2, 3)), (3, (1, 1, 2, 5)), (4, (1, 2, 2))])
+def test_the_chance_of_an_event_under_the_best_holds(dice, faces, left):
+    expected = trees.held(dice, faces, left, lambda hand: trees.sure(int(sum(hand) % 3 == 1)))
+    text = f"hold(p={dice}d{{{','.join(map(str, faces))}}}, {left}, mod(p,3)=1)"
+    assert fraction(text) == expected[1]
+
+
 def test_a_hold_whose_payoff_holds_again():
     def game(rounds):
         later = game(rounds - 1) if rounds > 1 else trees.sure(0)

@@ -5,7 +5,7 @@ It is compiled to closures, since it may be worked out for every way that those 
 
 import operator
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -33,6 +33,25 @@ def value_of(node: Node, scope: Scope) -> Any:
         [only] = node.arguments
         return node.function.apply(only.value if isinstance(only, tree.Constant) else formula(only)(scope))
     return formula(node)(scope)
+
+
+def values_of(node: Node, scope: Scope, name: str, values: list[Any]) -> list[Any]:
+    """Its value with each of these for one more name. A function is applied to whole columns, which saves calls."""
+    if name not in node.free:
+        return [value_of(node, scope)] * len(values)
+    if type(node) is tree.Name:
+        return values
+    if type(node) is not tree.Call:
+        budget.spend(len(values) * (500 + node.length * NODE_WORK))
+        value, scope = formula(node), dict(scope)
+        return [value(scope) for scope[name] in values]
+    columns: list[Iterable[Any]] = []
+    for position, argument in enumerate(node.arguments):
+        column = values_of(argument, scope, name, values)
+        budget.spend(len(values) * NODE_WORK + (argument.is_pool and sum(map(len, column)) * _DIE_WORK))
+        check = None if argument.is_pool else node.function.parameter(position).check
+        columns.append(map(check, column) if check else column)
+    return list(map(node.function.meaning, *columns))
 
 
 def not_found(key: Outcome) -> NotFound:

@@ -136,7 +136,7 @@ def lowest(dice: Hand) -> Any:
 def match(dice: Hand) -> int:
     """The size of the largest set alike."""
     # A Counter costs more to make than a small hand does to count.
-    return max(map(dice.count, dice) if len(dice) < 10 else Counter(dice).values(), default=0)
+    return max(map(dice.count, dice)) if 0 < len(dice) < 10 else max(Counter(dice).values(), default=0)
 
 
 @builtin(

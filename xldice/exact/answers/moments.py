@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import reduce
+from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -85,10 +86,10 @@ def of_table(roll: Distribution) -> Moments:
         ):
             unit = 1 if isinstance(outcomes, range) else common_denominator(outcomes)
             budget.hold(len(roll) * (100 + roll.bits / 7))
-            values = np.array([outcome.numerator * (unit // outcome.denominator) for outcome in outcomes], dtype=object)
-            weighted = roll.weights * values
-            mean = Fraction(weighted.sum(), roll.total * unit)
-            return Moments(mean, Fraction(weighted @ values, roll.total * unit**2) - mean**2).charged()
+            values = [outcome.numerator * (unit // outcome.denominator) for outcome in outcomes]
+            weighted, scale = list(map(mul, roll.weights.tolist(), values)), roll.total * unit
+            first, second = sum(weighted), sum(map(mul, weighted, values))
+            return Moments(Fraction(first, scale), Fraction(second * roll.total - first**2, scale**2)).charged()
     chances = roll.chances()
     likeliest = int(chances.argmax())
     # Distances from a likely outcome keep their digits where the outcomes themselves would not.

@@ -6,23 +6,23 @@ held hand is that over one more die of the larger ones. The best part of a hand 
 
 import math
 from collections.abc import Sequence
-from itertools import combinations_with_replacement
+from itertools import accumulate, combinations_with_replacement
 from typing import Any
 
 import numpy as np
 
 from xldice import budget, limits
-from xldice.core import tree
 from xldice.core.choices import TIE, Decision, Hold, Situation, large, worth
 from xldice.core.values import Hand, whole
 from xldice.errors import TooBig
-from xldice.exact.formulas import NODE_WORK, formula
+from xldice.exact.formulas import value_of, values_of
+from xldice.exact.kernels import dice as kernels
 from xldice.exact.play.single import judge
-from xldice.exact.process.routines import ONE, ready, recurring_with
+from xldice.exact.process.routines import ready, recurring_with
 from xldice.exact.roller import Roller
 from xldice.exact.weights import precision
-from xldice.exact.weights.distribution import Distribution, Weights, tabled
-from xldice.exact.weights.joint import EXACT_FLOATS, fanned
+from xldice.exact.weights.distribution import Distribution, Weights, tabled, yes_or_no
+from xldice.exact.weights.joint import EXACT_FLOATS
 from xldice.exact.weights.mixture import cases_of, over
 
 _PASS_WORK, _CELL_WORK = 40_000, 40
@@ -35,16 +35,15 @@ def stands_apart(hold: Hold) -> bool:
 
 def _larger(faces: int, dice: int) -> list[Weights]:
     """For each size short of all the dice: by hand and face, the hand with one more die of that face."""
-    tables, every = [np.arange(faces)[None]], np.arange(faces)
-    parents, highest = np.zeros(faces, np.intp), every
+    every = np.arange(faces)
+    tables, is_last = [every[None]], every[None] >= 0
     for _ in range(1, dice):
-        counts = faces - highest
-        firsts = counts.cumsum() - counts - highest
-        # A face below the highest joins the hand without its highest die, and then that die is put back.
-        below = firsts[tables[-1][parents]] + highest[:, None]
-        tables.append(np.where(every >= highest[:, None], firsts[:, None] + every, below))
-        parents, places = fanned(counts)
-        highest = highest[parents] + places
+        # Each hand is a smaller one and a last die, which is as high as any in it.
+        parents, highest = is_last.nonzero()
+        is_last = every >= (highest := highest[:, None])
+        places = is_last.cumsum().reshape(-1, faces) - 1
+        # A lower face joins the hand without its last die, and then that die is put back.
+        tables.append(np.where(is_last, places, places[tables[-1][parents], highest]))
     return tables[:dice]
 
 
@@ -54,8 +53,9 @@ class Holding:
     def __init__(self, roll: Roller, hold: Hold, dice: Any, around: Sequence[Any]) -> None:
         self._roll, self._hold, self._dice = roll, hold, whole(dice, "the number of dice", 0)
         self._scope = {name.name: value for name, value in zip(hold.parameters[3:], around, strict=True)}
-        self._die = roll(tree.Dice(ONE, hold.die), self._scope)
-        self._faces = [face for (face,) in self._die.outcomes]
+        die = kernels.rolled(value_of(hold.die, self._scope))
+        assert isinstance(die, Distribution)
+        self._die, self._faces = die, die.outcomes
         faces, most = len(self._faces), min(dice, len(self._faces))
         held = math.comb(dice + faces, most if most < 1000 else 1000)
         if held > limits.SITUATIONS:
@@ -69,10 +69,10 @@ class Holding:
         budget.hold(max((held - finals) * faces * 8, finals * (100 + 8 * dice)))
         budget.spend(self._pass_work + finals * (300 + 20 * dice))
         self._larger = _larger(faces, dice)
-        self._starts = np.cumsum([0, *map(len, self._larger), finals]).tolist()
+        self._starts = list(accumulate([0, *map(len, self._larger), finals]))
         self._hands = [hand[::-1] for hand in combinations_with_replacement(self._faces, dice)]
-        self._payoffs: list[Any] = []
-        self._means = self._final_means()
+        self._payoffs = [] if hold.payoff.random else values_of(hold.payoff, self._scope, hold.bound, self._hands)
+        self._means: Weights | None = None
         """Of each full hand, and of the size of its outcomes, with as many throws left as have been solved."""
         self._throws: list[tuple[Weights, Weights]] = []
         """For 1 throw left, 2 and so on: the mean of holding each hand, and what each full hand holds."""
@@ -80,28 +80,30 @@ class Holding:
         self._decisions: dict[int, dict[Hand, Decision]] = {}
 
     def _final_means(self) -> Weights:
-        payoff, aim, name, scope = self._hold.payoff, self._hold.choice.aim, self._hold.bound, dict(self._scope)
-        if payoff.random:
-            mean = judge(payoff, aim)
-            means = np.array([mean(scope | {name: hand}) for hand in budget.paced(self._hands)])
-        else:
-            budget.spend(len(self._hands) * (500 + payoff.length * NODE_WORK))
-            value = formula(payoff)
-            for scope[name] in self._hands:
-                self._payoffs.append(value(scope))
-            worths = {outcome: float(worth(outcome, aim)) for outcome in dict.fromkeys(self._payoffs)}
+        hold = self._hold
+        if self._payoffs:
+            worths = {outcome: float(worth(outcome, hold.choice.aim)) for outcome in dict.fromkeys(self._payoffs)}
             means = np.array([worths[outcome] for outcome in self._payoffs])
+        else:
+            mean = judge(hold.payoff, hold.choice.aim)
+            means = np.array([mean(self._scope | {hold.bound: hand}) for hand in budget.paced(self._hands)])
         return np.array([means, abs(means)])
+
+    def _held(self, full: Weights, weights: Weights) -> list[Weights]:
+        """For each size from no dice up: the weighted sum over the full hands that each held hand can become."""
+        by_size = [full]
+        for larger in reversed(self._larger):
+            by_size.append(by_size[-1].take(larger, axis=-1).dot(weights))
+        return by_size[::-1]
 
     def _solve(self, left: int) -> None:
         more = max(0, left - len(self._throws))
         budget.spend(more * 2 * self._pass_work)
         budget.hold(left * (500 + self._starts[-1] * 16))
+        if self._means is None:
+            self._means = self._final_means()
         for _ in range(more):
-            by_size, chances = [self._means], self._die.chances()
-            for larger in reversed(self._larger):
-                by_size.append(by_size[-1].take(larger, axis=1) @ chances)
-            held = np.concatenate(by_size[::-1], axis=1)
+            held = np.concatenate(self._held(self._means, self._die.chances()), axis=1)
             chosen = self._best_parts(held[0] - TIE / 2 * held[1], held[0] + TIE / 2 * held[1])
             self._throws.append((held[0], chosen))
             self._means = held.take(chosen, axis=1)
@@ -161,12 +163,28 @@ class Holding:
             np.add.at(held, chosen, hands > 0 if any_way else hands)
         return self._thrown(held, weights, total)
 
+    def _ways_to_succeed(self, left: int) -> int:
+        """For an event. Floats must be able to count all the ways, and then it does not matter how ties are settled."""
+        weights, total = np.array(self._die.weights.tolist(), float), self._die.total
+        ways, *by_size = self._held(np.array(self._payoffs, float), weights)
+        for _ in range(left):
+            for size, larger in enumerate(self._larger, 1):
+                # Every die multiplies the ways, thrown or not.
+                smaller, ways = ways, by_size[size - 1] * float(total**size)
+                np.maximum.at(ways, larger.ravel(), smaller.repeat(len(weights)))
+            ways, *by_size = self._held(ways, weights)
+        return int(ways[0])
+
     def outcomes(self, left: int) -> Distribution:
-        self._solve(left)
         die, thrown = self._die, self._dice * (left + 1)
         budget.spend(2 * (left + 1) * self._pass_work + 300 * len(self._hands))
         bits, cells = thrown * math.log2(die.total), (left + 1) * self._starts[-1] * len(die)
-        if die.whole and 2 ** min(bits, 60) < EXACT_FLOATS / 2:
+        fits_floats = die.whole and 2 ** min(bits, 60) < EXACT_FLOATS / 2
+        if fits_floats and set(self._payoffs) == {0, 1}:
+            ways = self._ways_to_succeed(left)
+            return yes_or_no(ways, die.total**thrown - ways)
+        self._solve(left)
+        if fits_floats:
             total, found = die.total**thrown, self._last_hands(left, die.weights.astype(float), die.total)
             possible = (found := found.astype(np.int64)) > 0
         elif die.whole and precision.stays_whole(cells * 2 * precision.product_work(bits), 0, cells * bits / 7):
