@@ -6,17 +6,20 @@ import os
 import statistics
 import sys
 import time
+from itertools import pairwise
 from unittest import mock
 
 import xldice
 from benchmarks import icepool_rolls as peer
 from benchmarks.memory import peak_megabytes
+from xldice.catalogue import mentions, rolls
 
 TRIES = 5
 # Noise is a small share of a run this long, so it is not tried again.
 LONG_SECONDS = 3
 # Windows counts CPU time in steps of 16 ms.
 CLOCK = time.perf_counter if sys.platform == "win32" else time.process_time
+SMALL = 5
 LARGE = ["1000d6", "100d100", "50d100kh25", "10000d6"]
 SIZES = range(1, 21)
 SWEEP = ("DICE_PROB", "count(@1d10,>=8)>=@2", [[size] for size in SIZES], [list(SIZES)])
@@ -34,13 +37,25 @@ def theirs(text):
     return peer.table(peer.ROLLS[text]())
 
 
+def stages(text):
+    """The milliseconds of reading a roll, checking it, and all the rest. Each keeps its result for the next."""
+    times = [CLOCK()]
+    mentions.template(text, frozenset())
+    times.append(CLOCK())
+    rolls.read(text, "roll", [])
+    times.append(CLOCK())
+    xldice.DICE_DIST(text)
+    times.append(CLOCK())
+    return [(end - start) * 1000 for start, end in pairwise(times)]
+
+
 def _timed(jobs):
     runs = []
     for work, *arguments in jobs:
         # Or a collection of what the imports left would fall into one side's time or the other's, by luck.
         gc.collect()
         # After the collection, which empties the processor's caches.
-        if work is ours:
+        if work in (ours, stages):
             xldice.DICE_DIST("d2")
         else:
             peer.table(peer.d(2))
@@ -81,10 +96,10 @@ def race(title, call, work, *arguments):
     return our_time, their_time
 
 
-def races(rolls):
+def races(entries):
     """Prints a table, from each title, our text, and icepool's work and its argument. Gives both times by text."""
     print("| Work | xldice, ms | icepool, ms | Times as fast |\n|---|--:|--:|--:|")
-    times = {text: race(title, ("DICE_DIST", text), *work) for title, text, *work in rolls}
+    times = {text: race(title, ("DICE_DIST", text), *work) for title, text, *work in entries}
     mean = statistics.geometric_mean(their_time / our_time for our_time, their_time in times.values())
     print(f"| **Geometric mean of these {len(times)}** | | | **{mean:.0f}** |")
     return times
@@ -96,6 +111,10 @@ def main():
     race("20 by 20 sweep, icepool rolling for each cell", SWEEP, peer.sweep_by_cell, SIZES, SIZES)
     race("20 by 20 sweep, icepool rolling once a row", SWEEP, peer.sweep_by_row, SIZES, SIZES)
     race("`DICE_BATTLE(30,30)`", ("DICE_BATTLE", 30, 30), peer.battle, 30, 30)
+    print("\n| Small roll | Reading, ms | Checking | The rest | A tenth of icepool's time |\n|---|--:|--:|--:|--:|")
+    for text in ["d3", *sorted(times, key=lambda text: times[text][1])[:SMALL]]:
+        parts = " | ".join(f"{milliseconds:.2f}" for milliseconds in cold(stages, text)[2])
+        print(f"| `{text}` | {parts} | {f'{times[text][1] / 10:.2f}' if text in times else ''} |", flush=True)
     print("\n| Large roll | xldice, ms | Share of icepool's time for `100d6` |\n|---|--:|--:|")
     for text in LARGE:
         milliseconds = cold(ours, "DICE_DIST", text)[0]
