@@ -27,6 +27,15 @@ def written(name):
     return openpyxl.load_workbook(path(name))
 
 
+def edited(calc, name, folder, inputs):
+    """Types into a workbook in Calc, by place, then saves it and opens the saved file."""
+    calc.open(path(name))
+    for at, text in inputs.items():
+        calc.type(at, text) if text else calc.fill(at, [[""]])
+    calc.save(folder / f"{name}.xlsx")
+    calc.open(folder / f"{name}.xlsx")
+
+
 def values(sheet, at):
     return [[cell.value for cell in row] for row in sheet[at]]
 

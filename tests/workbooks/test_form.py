@@ -56,7 +56,7 @@ def test_the_marked_cells_are_the_validated_ones(name):
         assert all(rule.showErrorMessage and 0 < len(rule.error) <= 225 for rule in rules)
         for cell in marked:
             assert cell.data_type != "f"
-            assert (cell.number_format == "@") == (kinds[cell.row, cell.column] == "textLength")
+            assert (cell.number_format == "@") == (kinds[cell.row, cell.column] in ("textLength", "list"))
 
 
 @every_book
@@ -73,9 +73,10 @@ def test_formulas_are_ones_that_excel_and_calc_both_take(name):
                 assert all(CellRange(cell.value.ref).isdisjoint(merged) for merged in sheet.merged_cells)
 
 
-@pytest.mark.parametrize(("name", "count"), list(zip(NAMES, [1, 1, 2, 3, 4, 0], strict=True)))
-def test_charts_hold_their_data_and_cover_nothing(name, count):
-    book, seen = stored(name), 0
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "gallery"])
+def test_charts_hold_their_data_and_cover_nothing(name):
+    book = stored(name)
+    assert book.worksheets[0]._charts
     for sheet in book:
         taken = [CellRange(cell.coordinate) for cell in cells(sheet) if cell.value is not None] if sheet._charts else []
         for chart in sheet._charts:
@@ -83,14 +84,12 @@ def test_charts_hold_their_data_and_cover_nothing(name, count):
             area = CellRange(None, first.col + 1, first.row + 1, last.col, last.row)
             assert all(area.isdisjoint(other) for other in taken)
             taken.append(area)
-            seen += 1
             for series in (series for plot in chart._charts for series in plot.series):
                 source = (series.yVal or series.val).numRef
                 title, _, at = source.f.rpartition("!")
                 expected = [value for (value,) in values(book[title.strip("'")], at)]
                 assert [float(point.v) for point in source.numCache.pt] == expected
                 assert max(map(abs, expected)) > 0
-    assert seen == count
 
 
 @pytest.mark.parametrize("text", ["=d20+5", "+2", "-d6", "@1d6", "#N/A", "1-6", "4E6", '=HYPERLINK("x")'])

@@ -33,6 +33,14 @@ class Line:
 
 
 @dataclass(frozen=True)
+class Bars:
+    name: str
+    """As for a `Line`."""
+    values: str
+    colour: str
+
+
+@dataclass(frozen=True)
 class Axis:
     title: str = ""
     number: str = style.GENERAL
@@ -67,16 +75,35 @@ def lines(
 
 def bars(page: Page, at: str, title: str, labels: str, values: str, number: str) -> None:
     """Lying down, in the order of their rows."""
-    chart = BarChart(barDir="bar", gapWidth=45, varyColors=False)
-    series = Series(Reference(range_string=values), title=title)
-    series.cat = AxDataSource(strRef=StrRef(labels))
-    series.graphicalProperties, series.invertIfNegative = GraphicalProperties(solidFill=style.BLUE), False
-    chart.series.append(series)
+    chart = _bars("bar", labels, [Bars(title, values, style.BLUE)])
     _dress(chart.x_axis, Axis(), "l")
     _dress(chart.y_axis, Axis(number=number), "t")
     chart.x_axis.scaling.orientation, chart.x_axis.tickLblSkip = "maxMin", 1
     chart.y_axis.majorGridlines = ChartLines(_stroke(style.RULE))
     _place(page, at, title, chart, legend=False)
+
+
+def columns(page: Page, at: str, title: str, x: Axis, y: Axis, labels: str, drawn: Sequence[Bars]) -> None:
+    """Standing side by side, a group for each label."""
+    chart = _bars("col", labels, drawn)
+    _dress(chart.x_axis, x, "b")
+    _dress(chart.y_axis, y, "l")
+    chart.y_axis.majorGridlines, chart.y_axis.graphicalProperties = ChartLines(_stroke(style.RULE)), _stroke(None)
+    _place(page, at, title, chart, legend=len(drawn) > 1)
+
+
+def _bars(direction: Literal["bar", "col"], labels: str, drawn: Sequence[Bars]) -> Any:
+    chart = BarChart(barDir=direction, gapWidth=45, varyColors=False)
+    for each in drawn:
+        series = Series(Reference(range_string=each.values))
+        series.tx, series.cat = _label(each.name), AxDataSource(strRef=StrRef(labels))
+        series.graphicalProperties, series.invertIfNegative = GraphicalProperties(solidFill=each.colour), False
+        chart.series.append(series)
+    return chart
+
+
+def _label(name: str) -> SeriesLabel:
+    return SeriesLabel(StrRef(name[1:])) if name.startswith("=") else SeriesLabel(v=name)
 
 
 def _scatter(x: Axis, y: Axis, drawn: Sequence[Line]) -> Any:
@@ -90,8 +117,7 @@ def _scatter(x: Axis, y: Axis, drawn: Sequence[Line]) -> Any:
 
 def _series(line: Line) -> Any:
     series = Series(Reference(range_string=line.y), Reference(range_string=line.x))
-    series.tx = SeriesLabel(StrRef(line.name[1:])) if line.name.startswith("=") else SeriesLabel(v=line.name)
-    series.smooth, series.marker = False, Marker("none")
+    series.tx, series.smooth, series.marker = _label(line.name), False, Marker("none")
     series.graphicalProperties = _stroke(None if line.drawn == "dots" else line.colour, 1.75)
     if line.drawn == "dashes":
         series.graphicalProperties.line.prstDash = "sysDash"

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 from copy import copy
-from typing import Any
+from textwrap import wrap
+from typing import Any, NamedTuple
 
 from openpyxl import Workbook
 from openpyxl.cell import Cell
-from openpyxl.formatting.rule import ColorScale, FormatObject, Rule
+from openpyxl.formatting.rule import ColorScale, FormatObject
+from openpyxl.formatting.rule import Rule as Format
 from openpyxl.styles import Color, Font
 from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import NumberFormat
@@ -36,6 +38,12 @@ _LEAST_WIDTH = 138
 _OUR_CALL = re.compile(rf"\b({'|'.join(FUNCTIONS)})\(")
 
 Content = str | float | None
+
+
+class Rule(NamedTuple):
+    name: str
+    roll: str
+    meaning: str
 
 
 def new_book(title: str) -> Workbook:
@@ -190,6 +198,32 @@ class Page:
         hint = f"Type at most {limits.NOTATION_LENGTH:,} characters."
         self._input(at, values, look.but(number=style.TEXT, align="left"), rule, hint, name)
 
+    def list_input(self, at: str, values: Sequence[Content], choices: Sequence[str] | str, name: str = "") -> None:
+        """A drop-down of some words, or of the cells of a range."""
+        source = choices if isinstance(choices, str) else f'"{",".join(choices)}"'
+        look = style.INPUT.but(number=style.TEXT, align="left", shrink=True)
+        self._input(at, values, look, DataValidation("list", source), "Pick one from the list.", name)
+
+    def rule_table(self, columns: str, row: int, rules: Sequence[Rule], name: str, spare: int = 3) -> int:
+        """A header in `row`, the rules under it, and `spare` blank rows. Gives the last row.
+
+        `columns` are three neighbours such as "B:D": the name, the roll and its meaning. `name` covers the first two.
+        """
+        left, middle, right = (cell.column_letter for cell in self.cells(columns.replace(":", f"{row}:") + str(row)))
+        top, bottom, wrapped = row + 1, row + len(rules) + spare, style.INPUT.but(size=10, wrap=True)
+        self.headers(f"{left}{row}:{right}{row}", ["Rule", "Roll", "Meaning"], left=3)
+        self.text_input(f"{left}{top}:{left}{bottom}", [rule.name for rule in rules], look=wrapped.but(bold=True))
+        self.text_input(f"{middle}{top}:{middle}{bottom}", [rule.roll for rule in rules], look=wrapped)
+        self.texts(
+            f"{right}{top}:{right}{bottom}", [rule.meaning for rule in rules], style.CODE.but(wrap=True, indent=1)
+        )
+        self.name(f"{left}{top}:{middle}{bottom}", name)
+        widths = [self.sheet.column_dimensions[letter].width for letter in (left, middle, right)]
+        for place, rule in enumerate(rules, top):
+            lines = max(len(wrap(text, int(width))) for text, width in zip(rule, widths, strict=True))
+            self.height(place, max(ROW_POINTS + 2, 13 * lines + 4))
+        return bottom
+
     def _input(
         self, at: str, values: Sequence[Content], look: Look, rule: DataValidation, hint: str, name: str
     ) -> None:
@@ -204,7 +238,7 @@ class Page:
     def colour_if(self, at: str, condition: str, colour: str) -> None:
         """`condition` is written for the first cell. It cannot call our functions, which Calc would not find."""
         self.sheet.conditional_formatting.add(
-            at, Rule("expression", formula=[condition], dxf=DifferentialStyle(Font(color=colour)))
+            at, Format("expression", formula=[condition], dxf=DifferentialStyle(Font(color=colour)))
         )
 
     def verdicts(self, at: str, good: str) -> None:
@@ -212,6 +246,12 @@ class Page:
         starts = f'LEFT({_corner(at)},{len(good)})="{good}"'
         self.colour_if(at, starts, style.GREEN)
         self.colour_if(at, f"NOT({starts})", style.RED)
+
+    def shade(self, at: str, look: Look) -> None:
+        """Colours numbers from white at 0 to blue at the greatest of them."""
+        self.paint(at, look)
+        scale = ColorScale([FormatObject("num", 0), FormatObject("max")], [Color(each) for each in style.HEAT[1:]])
+        self.sheet.conditional_formatting.add(at, Format("colorScale", colorScale=scale))
 
     def heat(self, at: str) -> None:
         """Colours chances on a fixed scale, so that a colour keeps its meaning as the inputs change."""
@@ -221,5 +261,5 @@ class Page:
         exact = f"OR({_corner(at)}=0,{_corner(at)}=1)"
         stops = [FormatObject("num", chance) for chance in (0, 0.5, 1)]
         scale = ColorScale(stops, [Color(colour) for colour in style.HEAT])
-        self.sheet.conditional_formatting.add(at, Rule("colorScale", colorScale=scale))
-        self.sheet.conditional_formatting.add(at, Rule("expression", formula=[exact], dxf=ends))
+        self.sheet.conditional_formatting.add(at, Format("colorScale", colorScale=scale))
+        self.sheet.conditional_formatting.add(at, Format("expression", formula=[exact], dxf=ends))

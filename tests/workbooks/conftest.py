@@ -1,0 +1,1 @@
+from tests.calc.conftest import running  # noqa: F401
