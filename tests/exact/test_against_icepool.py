@@ -57,11 +57,20 @@ def test_endless(text):
     assert sum(exactly for exactly, _, _ in expected.values()) < 1e-15
 
 
-def test_keeping_few_of_many_faces_in_floats_keeps_the_far_tails():
-    faces = {face: 1 + face % 5 for face in [*range(1, 70), *range(90, 260, 3)]}
+@pytest.mark.parametrize(
+    ("count", "keep", "listed"),
+    [
+        (12, 5, [*range(1, 70), *range(90, 260, 3)]),
+        # The more dice are kept, the fewer faces share one use of Horner's rule: here about five, and then one.
+        (30, 25, [*range(1, 12), 14, 20, 21]),
+        (50, 42, [1, 2, 3, 7]),
+    ],
+)
+def test_a_keep_in_floats_keeps_the_far_tails(count, keep, listed):
+    faces = {face: 1 + face % 5 for face in listed}
     with in_floats():
-        rows = DICE_DIST("12d{@1:@2}kh5", list(faces), list(faces.values()))
-    expected = icepool_rolls.table(Die(faces).highest(12, 5))
+        rows = DICE_DIST(f"{count}d{{@1:@2}}kh{keep}", list(faces), list(faces.values()))
+    expected = icepool_rolls.table(Die(faces).highest(count, keep))
     assert rows == [pytest.approx(row, rel=1e-12, abs=0) for row in expected]
 
 

@@ -1,11 +1,11 @@
 """The sum of the highest few dice of a pool, by conditioning on the lowest face that is kept."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
 from functools import reduce
 from itertools import accumulate, pairwise, repeat
 from operator import add, mul, sub
-from typing import Any
 
 import numpy as np
 
@@ -20,8 +20,8 @@ from xldice.exact.weights.precision import product_work, stays_whole
 Group = tuple[int, Distribution]
 """So many dice of one kind."""
 _SCALE = 2.0**900
-# Past these, a product of matrices would leave the processor's cache, and numpy's BLAS would start threads for it.
-_MOST_POWERS, _MOST_CELLS = 16, 30_000
+# Past so many multiplications, a product of matrices would leave the processor's cache and start BLAS's threads.
+_MOST_PRODUCTS = 2**16
 
 
 def highest(groups: Sequence[Group], keep: int) -> Distribution | None:
@@ -45,7 +45,8 @@ def highest(groups: Sequence[Group], keep: int) -> Distribution | None:
         bits = sum([count * math.log2(die.total) for count, die in groups])
         is_plain = len(groups) == 1 and die.uniform and faces == span + 1
         if is_plain:
-            work = keep * keep * (2000 + faces * 1.6 * product_work(bits, keep)) + faces * product_work(bits, bits) / 2
+            work = faces * (keep * (0.6 * keep + 2) * product_work(bits, keep) + product_work(bits, bits) / 4)
+            work += keep * keep * 500
         else:
             packed = keep * span * (bits + 16) / 4
             work = (
@@ -96,34 +97,31 @@ def ties(count: int, die: Distribution) -> Distribution:
     return normalised(range(1, count + 1), tied_chances[1:])
 
 
-def _horner_work(keep: int, above: Any) -> Any:
-    return keep * (3500 + above * keep * (above / 8 + 10))
+def _horner_work(keep: int, above: float) -> float:
+    return keep * (3500 + above * keep * (1.2 if above <= lattice.UNROLLED else above / 14 + 8))
 
 
 def _plain_ways(count: int, faces: int, keep: int) -> list[int]:
-    """The identity of `_packed_ways` for faces 1 to f, where the dice above t give x^(t+1) (1 - x^(f-t)) / (1 - x).
+    """Faces 0 to f. With t the lowest face kept, each die above it adds x (1 - x^(f-t)) / (1 - x) to x^(keep t).
 
     The numerators have few terms, and Horner's rule turns the denominators into `keep` running totals.
     """
-    size = keep * faces + 1
-    powers = [below ** (count - keep + 1) for below in range(1, faces)]
-    ways = [0] * (size + keep)
+    top, dropped = faces - 1, count - keep
+    # For each t, the rolls of the other dice in which none is above it, and only those dropped may be below it.
+    rest = list(map(pow, range(1, faces + 1), repeat(dropped)))
+    below = [0, *map(mul, rest[:-1], range(1, faces))]
+    ways = [0] * (keep * faces)
     for above in range(keep - 1, -1, -1):
+        too_low = map(mul, below, repeat(math.comb(count - above - 1, dropped)))
+        rest = list(map(sub, map(mul, rest, range(1, faces + 1)), too_low))
         ways, choices = list(accumulate(ways)), math.comb(count, above)
         for half in range(above // 2 + 1):
-            terms = list(map(mul, powers, repeat(choices * math.comb(above, half))))
+            terms = list(map(mul, rest, repeat(choices * math.comb(above, half))))
             # A binomial coefficient stands at both ends of its row.
             for taken in {half, above - half}:
-                stride = keep - taken
-                start, stop = taken * faces + stride, keep * faces
-                plus, minus = slice(start + above, stop + above, stride), slice(start + keep, stop + keep, stride)
-                if taken % 2:
-                    plus, minus = minus, plus
-                ways[plus] = map(add, ways[plus], terms)
-                ways[minus] = map(sub, ways[minus], terms)
-        powers = list(map(mul, powers, range(1, faces)))
-    ways[size - 1] += faces**count
-    return ways[keep:size]
+                places = slice(taken * top + above, keep * top + above + 1, keep - taken)
+                ways[places] = map(sub if taken % 2 else add, ways[places], terms)
+    return ways[: keep * top + 1]
 
 
 def _packed_ways(groups: Sequence[Group], keep: int, lowest: Rational, step: Rational, bits: float) -> list[int]:
@@ -221,75 +219,75 @@ def _chances(count: int, die: Distribution, keep: int, step: Rational) -> Weight
         # The roll is endless, so the faces that are too rarely the lowest one kept can go with the rest of its tail.
         thresholds[running(thresholds.sum(axis=1)[::-1])[::-1] < precision.cut()] = 0
     places = lattice.places(die, step)
-    spans = len(faces) - np.array(places, dtype=np.float64)
     sums = np.zeros(keep * (len(faces) - 1) + 1)
-    # For these faces, some dice above the lowest one kept must be added up.
-    needed = np.flatnonzero(thresholds[:, 1:].any(axis=1))
-    by_horner = _horner_work(keep, spans[needed]).sum()
-    by_powers = _powers_work(keep, spans[: needed[-1] + 1]) if len(needed) else math.inf
-    budget.spend(len(places) * 8000 + min(by_horner, by_powers))
     thresholds *= _SCALE
     sums[keep * np.array(places)] = thresholds[:, 0]
-    if by_powers < by_horner:
-        _add_by_powers(sums, faces, places[: needed[-1] + 1], thresholds)
-    else:
-        _add_by_horner(sums, faces, [places[face] for face in needed.tolist()], thresholds[needed])
+    thresholds[:, 0] = 0
+    budget.spend(len(places) * 1000)
+    # For these faces, some dice above the lowest one kept must be added up.
+    if len(needed := thresholds.sum(axis=1).nonzero()[0]):
+        blocks = _blocks(places, int(needed[0]), int(needed[-1]) + 1, keep)
+        above = running(chances[::-1])[-2::-1]
+        for block in blocks:
+            rows = _block_rows(places[block], chances[block], above[block], thresholds[block])
+            totals = _by_horner(rows, faces[places[block.stop - 1] :])
+            start = keep * places[block.start]
+            sums[start : start + len(totals)] += totals
     return np.array(sums / sums.sum())
 
 
-def _add_by_horner(sums: Weights, faces: Weights, places: list[int], thresholds: Weights) -> None:
-    """Adds the rolls that have dice above the lowest one kept, for each of these places of that die."""
-    keep = thresholds.shape[1]
-    for place, factors in zip(places, thresholds.tolist(), strict=True):
-        above = faces[place:].copy()
-        above[0] = factors[0] = 0
-        if not (share := above.sum()):
-            continue
-        # `np.convolve` would reverse and copy it again at every step.
-        backwards = above[::-1] / share
-        partial = np.array(factors[-1:])
-        for factor in factors[-2::-1]:
-            partial = np.correlate(partial, backwards, "full")
-            partial[0] += factor
-        sums[keep * place : keep * place + len(partial)] += partial
+def _blocks(places: list[int], start: int, stop: int, keep: int) -> list[slice]:
+    """These faces in runs, each of which shares one use of Horner's rule. Charges for the work on them all."""
+    blocks, work, per_place = [], 0.0, keep * keep * (0.5 + keep / 16)
+    while start < stop:
+        width = min(math.sqrt(_horner_work(keep, places[-1] - places[start]) / per_place), _MOST_PRODUCTS // keep**3)
+        end = bisect_right(places, places[start] + width, start, stop)
+        work += 8000 + _horner_work(keep, places[-1] - places[end - 1] + 1)
+        if width := places[end - 1] - places[start]:
+            work += 20_000 + (end - start) * (4000 + keep * keep * 10 + width * per_place)
+            work += keep * lattice.convolution_work(keep * width, places[-1] - places[end - 1])
+        blocks.append(slice(start, end))
+        start = end
+    budget.spend(work)
+    return blocks
 
 
-def _powers_work(keep: int, spans: Weights) -> float:
-    if keep > _MOST_POWERS or keep * keep * spans[0] > _MOST_CELLS:
-        return math.inf
-    return float(_horner_work(keep, spans[-1]) + (12_000 + keep * keep * spans * (2 + keep / 16)).sum())
+def _block_rows(places: list[int], on: Weights, above: Weights, thresholds: Weights) -> Weights:
+    """The rolls whose lowest kept face is one of a run. Row a has those with a dice above the run, by their total.
 
-
-def _add_by_powers(sums: Weights, faces: Weights, places: list[int], thresholds: Weights) -> None:
-    """As `_add_by_horner`, for all the places up to some one, where few dice are kept and the faces are many.
-
-    Row k of a table holds the total of k dice that are all above a place, counted from that place. The table for the
-    next place down is a binomial mixture of its rows, by how many of the dice show the face between.
+    Those dice count as the last face of the run, and the columns start at the least total. From each face to the next,
+    row a moves a columns for each point between them. Then the rows mix, by how many of those dice show the new face.
     """
-    keep, top = thresholds.shape[1], len(faces) - 1
-    share = faces[places[-1] + 1 :].sum()
-    above = np.concatenate(([0], faces[places[-1] + 1 :] / (share or 1)))
-    table = np.zeros((keep, (keep - 1) * (top - places[-1]) + 1))
-    table[0, 0], total = 1, np.ones(1)
-    for dice in range(1, keep):
-        total = np.convolve(total, above)
-        table[dice, : len(total)] = total
+    keep, width = thresholds.shape[1], places[-1] - places[0]
+    if not width:
+        return thresholds.T
     taken = np.arange(keep)
-    choices = np.array([[math.comb(dice, higher) for higher in range(keep)] for dice in range(keep)], dtype=np.float64)
-    ties = np.maximum(taken[:, None] - taken, 0)
-    for face in range(len(places) - 1, -1, -1):
-        place, width = places[face], table.shape[1]
-        sums[keep * place : keep * place + width] += thresholds[face, 1:] @ table[1:]
-        if not face:
-            break
-        here, gap = faces[place], place - places[face - 1]
-        both = share + here
-        mixed = (choices * (share / (both or 1)) ** taken * (here / (both or 1)) ** ties) @ table
-        # Written with rows that are `gap` too long, row k comes out k gaps further along.
-        wider = width + (keep - 1) * gap
-        skewed = np.zeros((keep, wider + gap))
-        skewed[:, :width] = mixed
-        table, share = skewed.reshape(-1)[: keep * wider].reshape(keep, wider), both
+    choices = np.array([[math.comb(dice, higher) for dice in range(keep)] for higher in range(keep)], dtype=np.float64)
+    both = (on + above)[:, None]
+    passes, stops = (above[:, None] / both) ** taken, (on[:, None] / both) ** taken
+    mixes = choices * passes[:, :, None] * stops[:, np.maximum(taken - taken[:, None], 0)]
+    length = (keep + 1) * width + 1
+    cells = np.zeros(keep * length)
+    for place, mix, entering in zip(places, mixes, thresholds, strict=True):
+        # Read with rows that are shorter by one, row a comes out a columns further along.
+        moved = place - places[0]
+        rows = cells[: keep * (length - moved)].reshape(keep, -1)[:, : keep * moved + 1]
+        rows[:] = mix @ rows
+        rows[:, -1] = entering
+    return rows
+
+
+def _by_horner(rows: Weights, faces: Weights) -> Weights:
+    """The sum over a of row a convolved with a dice, each of which is known to be above the first of these faces."""
+    # `np.convolve` would reverse and copy it again at every step.
+    backwards = faces[::-1].copy()
+    backwards[-1] = 0
+    backwards /= backwards.sum()
+    totals, width = rows[-1], rows.shape[1]
+    for row in rows[-2::-1]:
+        totals = np.correlate(totals, backwards, "full")
+        totals[:width] += row
+    return totals
 
 
 def _possible(die: Distribution, keep: int, step: Rational) -> Weights | None:
@@ -299,4 +297,7 @@ def _possible(die: Distribution, keep: int, step: Rational) -> Weights | None:
     sums = marks = lattice.marks(die, step)
     for _ in range(keep - 1):
         sums = lattice.reachable(sums, marks).astype(np.float64)
+        # Once the totals have no gap, more dice cannot make one.
+        if np.count_nonzero(sums) == len(sums):
+            return None
     return sums > 0

@@ -10,26 +10,26 @@ from typing import Any
 import numpy as np
 
 from xldice import budget
+from xldice.exact.weights import lattice
 from xldice.exact.weights.distribution import Distribution, tabled
 from xldice.exact.weights.precision import allowance, product_work
 
 
 def _alike_work(count: int, faces: int, most: int) -> float:
-    if most >= count or most * faces < count:
-        return 0
-    bits = count * math.log2(faces)
-    return min(count * most, count * count / (2 * most + 2) + count) * product_work(bits, min(count, most * 12))
+    steps, bits = min(count * most, count * count / (2 * most + 2)), count * math.log2(faces)
+    return 5000 + steps * (60 + product_work(bits / 2, min(count, most * 12) / 8))
 
 
-def at_most_alike(count: int, faces: int, most: int) -> int:
-    """The rolls of `count` dice in which no face shows more than `most` times."""
-    if most * faces < count:
-        return 0
-    budget.hold(count * count * math.log2(faces) / 8)
-    if most >= count:
-        return int(faces**count)
-    budget.spend(_alike_work(count, faces, most))
-    return _by_power(count, faces, most) if 2 * most * (most + 1) < count else _by_overflow(count, faces, most)
+def _choices(count: int, most: int) -> list[int]:
+    """The ways to choose `most` dice, of each number from that to one less than `count`."""
+    return list(accumulate(range(most + 1, count), lambda ways, dice: ways * dice // (dice - most), initial=1))
+
+
+def _at_most_alike(count: int, faces: int, most: int, choices: list[int]) -> int:
+    """The rolls of `count` dice in which no face shows more than `most` times, which is not all of them."""
+    if 2 * most * (most + 1) < count:
+        return _by_power(count, faces, most)
+    return _by_overflow(count, faces, most, choices)
 
 
 def _by_power(count: int, faces: int, most: int) -> int:
@@ -44,9 +44,8 @@ def _by_power(count: int, faces: int, most: int) -> int:
     return rolls[-1]
 
 
-def _by_overflow(count: int, faces: int, most: int) -> int:
+def _by_overflow(count: int, faces: int, most: int, choices: list[int]) -> int:
     """A new die may show any face, less the rolls in which that face is full and the other faces hold the rest."""
-    choices = list(map(math.comb, range(most, count), repeat(most)))
     fewer: list[int] = []
     for full in range(min(count // (most + 1), faces), -1, -1):
         left, dice = faces - full, count - full * (most + 1)
@@ -67,40 +66,47 @@ def chance_of_match(count: int, faces: int, alike: int) -> float:
         budget.hold(count * 24)
         budget.spend(count * 20)
         return -math.expm1(np.log1p(np.arange(count) / -float(faces)).sum())
-    without, rolls = at_most_alike(count, faces, alike - 1), int(faces**count)
+    budget.hold(count * count * math.log2(faces) / 8)
+    budget.spend(_alike_work(count, faces, alike - 1))
+    without, rolls = _at_most_alike(count, faces, alike - 1, _choices(count, alike - 1)), int(faces**count)
     return (rolls - without) / rolls
 
 
 def _from_at_most(at_most: list[int]) -> Distribution:
-    exactly = {size: ways - fewer for size, (fewer, ways) in enumerate(pairwise([0, *at_most]), 1) if ways > fewer}
-    return tabled(exactly, at_most[-1])
-
-
-def _majority_work(count: int, faces: int) -> float:
-    return count * 2 * product_work(count * math.log2(faces))
+    return lattice.counted(1, 1, list(map(sub, at_most, [0, *at_most])), at_most[-1])
 
 
 def match_work(count: int, faces: int) -> float:
     if count >= 20_000:
         return math.inf
-    return _majority_work(count, faces) + sum([_alike_work(count, faces, most) for most in range(1, count // 2)])
+    least = -(-count // faces)
+    sizes = max(count // 2 - least, 0)
+    # A size a quarter of the way up costs about the mean of them all.
+    return count * (2 + sizes / 4) * product_work(count * math.log2(faces)) + sizes * _alike_work(
+        count, faces, least + sizes // 4
+    )
 
 
 def match(count: int, faces: int) -> Distribution:
     """Only one face can show on more than half of the dice, so the larger sets are counted directly."""
     budget.hold(count * count * math.log2(faces) / 8)
-    budget.spend(_majority_work(count, faces))
+    budget.spend(match_work(count, faces))
     at_most, exactly = [faces**count], faces
     for alike in range(count, max(count // 2, 1), -1):
         at_most.append(at_most[-1] - exactly)
         exactly = exactly * alike * (faces - 1) // (count - alike + 1)
-    return _from_at_most([at_most_alike(count, faces, most) for most in range(1, count // 2)] + at_most[::-1])
+    least = min(-(-count // faces), count // 2) or 1
+    smaller, choices = [0] * (least - 1), _choices(count, least)
+    for most in range(least, count // 2):
+        smaller.append(_at_most_alike(count, faces, most, choices))
+        choices = list(accumulate(choices[:-1]))
+    return _from_at_most(smaller + at_most[::-1])
 
 
 def sets_work(count: int, faces: int, least: int) -> float:
     count = min(count, 10**12)
     most, bits = min(faces, count // least), count * math.log2(faces)
-    return (most + 1) * (count + most) * 1.5 * product_work(bits, count / 4)
+    return (most + 1) * (count + most) * (200 + product_work(bits, count / 4) / 2)
 
 
 def sets(count: int, faces: int, least: int) -> Distribution:
@@ -131,8 +137,8 @@ def run(count: int, faces: int) -> Distribution:
     budget.hold(most * bits / 4)
     # Those of the ways to choose the faces that show.
     set_bits = min(faces, most * math.log2(3 * min(faces, 10**18) // most))
-    budget.spend(most * most * (1 + math.log(most)) * (100 + product_work(set_bits, set_bits) * 0.8))
-    budget.spend(most * most * product_work(bits, set_bits) / 2 + most * product_work(bits, bits))
+    budget.spend(most * most * (1 + math.log(most)) * (250 + product_work(set_bits, set_bits) / 5))
+    budget.spend(most * most * product_work(bits, set_bits) / 3 + most * product_work(bits, bits) / 4)
     covers, differences = [], list(map(pow, range(most + 1), repeat(count)))
     while differences:
         covers.append(differences[0])
@@ -151,7 +157,8 @@ def run(count: int, faces: int) -> Distribution:
 
 def wins_work(count: int, against: int, faces: int) -> float:
     sizes = min(count + 1, 10**6) * min(against + 1, 10**6)
-    return min(count + against, faces) * sizes * sizes * min(count, against, 10**6) * 40
+    pairs = min(count, against, 10**6)
+    return min(count + against, faces) * sizes * sizes * min(pairs * 40, 100 + pairs * 8)
 
 
 def wins(count: int, against: int, faces: int) -> Distribution:

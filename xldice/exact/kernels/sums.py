@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -110,14 +111,13 @@ def _width(die: Distribution, step: Rational, count: int) -> float:
 def _plain_ways(count: int, faces: int) -> list[int]:
     """The coefficients of ((1 - x^f) / (1 - x))^n, by the three-term recurrence of its differential equation."""
     last = count * (faces - 1)
-    ways = [1]
-    for k in range(1, min(faces, last // 2 + 1)):
-        ways.append(ways[-1] * (k + count - 1) // k)
-    for k in range(faces, last // 2 + 1):
-        behind = (k - faces - count * faces) * ways[k - faces]
-        if k > faces:
-            behind += (last - k + faces + 1) * ways[k - faces - 1]
-        ways.append(((k + count - 1) * ways[-1] + behind) // k)
+    rising, beyond, falling = count - 1, (count + 1) * faces, last + faces + 1
+    ways, latest = [0] * faces + [1], 1
+    # The two readers of the list stay f and f + 1 terms behind its end.
+    for k, behind, further in zip(range(1, last // 2 + 1), islice(ways, 1, None), ways, strict=False):
+        latest = ((k + rising) * latest + (k - beyond) * behind + (falling - k) * further) // k
+        ways.append(latest)
+    del ways[:faces]
     return ways + ways[: (last + 1) // 2][::-1]
 
 
@@ -141,7 +141,7 @@ def random_power(die: Distribution, counts: Distribution) -> Distribution:
         return power(die, counts.outcomes[0])
     if die.numbers == len(die):
         if len(die) == 1:
-            return counts.mapped(lambda count: plain(count * die.outcomes[0]))
+            return _scaled(counts, die.outcomes[0])
         budget.hold(counts.outcomes[-1] * (len(die) - 1) * 16)
         if packed := _packed_random_power(die, counts):
             return packed
@@ -164,6 +164,13 @@ def random_power(die: Distribution, counts: Distribution) -> Distribution:
     ends_whole = counts.whole and die.whole and counts.outcomes[-1] * math.log2(die.total) <= _LONGEST_BITS
     with among(1 if ends_whole else len(counts)):
         return mix(sums(), counts.total)
+
+
+def _scaled(roll: Distribution, by: Rational) -> Distribution:
+    outcomes = roll.outcomes
+    if isinstance(outcomes, range) and by > 0:
+        return Distribution(spaced(outcomes.start * by, outcomes.step * by, len(outcomes)), roll.weights, roll.total)
+    return roll.mapped(lambda outcome: plain(outcome * by))
 
 
 def _packed_random_power(die: Distribution, counts: Distribution) -> Distribution | None:

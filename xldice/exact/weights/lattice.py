@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import compress
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from xldice.exact.weights.distribution import Distribution, Weights, common_deno
 _SCALE = 2.0**500
 # Pieces this long stay in the processor's cache, and numpy's BLAS does not start threads for them.
 _PIECE = 1024
+UNROLLED = 11
+"""numpy convolves with up to so many terms in an unrolled loop, several times as fast."""
 
 
 def shared_step(numbers: Sequence[Rational]) -> Rational:
@@ -74,9 +77,12 @@ def gathered(
 
 def counted(first: Rational, step: Rational, ways: list[int], total: int) -> Distribution:
     """As `gathered`, from a list of whole weights."""
-    if 0 in ways:
-        return gathered(first, step, wholes(ways), total)
-    return Distribution(spaced(first, step, len(ways)), wholes(ways), total)
+    outcomes = spaced(first, step, len(ways))
+    if not all(ways):
+        budget.hold((len(ways) - ways.count(0)) * 50)
+        budget.spend(len(ways) * 80)
+        outcomes, ways = compact(list(compress(outcomes, ways))), list(filter(None, ways))
+    return Distribution(outcomes, wholes(ways), total)
 
 
 def unpacked(polynomial: int, field: int, size: int) -> list[int]:
@@ -103,7 +109,7 @@ def reachable(first: Weights, second: Weights) -> Weights:
 
 
 def convolution_work(size: float, other: float) -> float:
-    return 3000 + size * other * 0.25 + (size + other) * 20
+    return 3000 + size * other * 0.25 + (size + other) * (6 if min(size, other) <= UNROLLED else 20)
 
 
 def _above_zero(chances: Weights) -> tuple[int, Weights]:
