@@ -9,6 +9,8 @@ from benchmarks import icepool_rolls, mechanics
 from tests.exact.test_against_oracle import in_floats
 from tests.examples import assert_same
 from xldice import DICE_BATTLE, DICE_DIST
+from xldice.exact.kernels.dice import plain
+from xldice.exact.kernels.mixed import highest_of_sizes
 
 
 @multiset_function
@@ -72,6 +74,16 @@ def test_a_keep_in_floats_keeps_the_far_tails(count, keep, listed):
         rows = DICE_DIST(f"{count}d{{@1:@2}}kh{keep}", list(faces), list(faces.values()))
     expected = icepool_rolls.table(Die(faces).highest(count, keep))
     assert rows == [pytest.approx(row, rel=1e-12, abs=0) for row in expected]
+
+
+@pytest.mark.parametrize(
+    ("kinds", "keep"), [({6: 9, 8: 7, 12: 2}, 11), ({1: 3, 2: 40, 30: 3}, 5), ({4: 30, 5: 1}, 30), ({3: 300, 7: 90}, 2)]
+)
+def test_a_keep_of_several_sizes_of_dice_in_floats_keeps_the_far_tails(kinds, keep):
+    found = highest_of_sizes([(count, plain(faces)) for faces, count in kinds.items()], keep)
+    expected = Pool({d(faces): count for faces, count in kinds.items()}).highest(keep).sum()
+    chances = {total: ways / expected.denominator() for total, ways in expected.items()}
+    assert dict(found.items()) == pytest.approx(chances, rel=1e-12, abs=0)
 
 
 def test_battle():

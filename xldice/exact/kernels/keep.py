@@ -11,6 +11,7 @@ import numpy as np
 
 from xldice import budget
 from xldice.core.numbers import Rational
+from xldice.exact.kernels.mixed import highest_of_sizes
 from xldice.exact.kernels.sums import power
 from xldice.exact.weights import lattice, precision
 from xldice.exact.weights.distribution import Distribution, Weights, certain, normalised, running, wholes, yes_or_no
@@ -20,6 +21,8 @@ from xldice.exact.weights.precision import product_work, stays_whole
 Group = tuple[int, Distribution]
 """So many dice of one kind."""
 _SCALE = 2.0**900
+# With fewer rolls than this many bits hold, the walk over faces keeps whole weights.
+_WALK_BITS = 52
 # Past so many multiplications, a product of matrices would leave the processor's cache and start BLAS's threads.
 _MOST_PRODUCTS = 2**16
 
@@ -55,6 +58,8 @@ def highest(groups: Sequence[Group], keep: int) -> Distribution | None:
         if stays_whole(work, float_work, keep * (span + 2) * (40 + bits / 7)):
             ways = _plain_ways(count, faces, keep) if is_plain else _packed_ways(groups, keep, lowest, step, bits)
             return lattice.counted(lowest * keep, step, ways, math.prod(die.total**count for count, die in groups))
+        if len(groups) > 1 and bits >= _WALK_BITS:
+            return highest_of_sizes(groups, keep)
     if len(groups) > 1:
         return None
     return lattice.gathered(lowest * keep, step, _chances(count, die, keep, step), 1.0, _possible(die, keep, step))
