@@ -1,6 +1,5 @@
 """A loop as a Markov chain: where it ends, and after how many steps."""
 
-import heapq
 import math
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -8,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xldice import budget, limits
+from xldice.exact.process.elimination import REWARD, Row, TooCostlyError, TrappedError, eliminated
 from xldice.exact.weights import precision
 from xldice.exact.weights.distribution import Chance, Distribution, from_chances, least_multiple
 
-_START, _STEPS = -1, -2
+_START, _STEPS = -2, REWARD
 
 
 class Chain(NamedTuple):
@@ -29,10 +29,6 @@ class Chain(NamedTuple):
     @property
     def edges(self) -> int:
         return sum(len(move[0]) for move in self.moves if move) + len(self.stops)
-
-
-class _TooCostlyError(Exception):
-    """Fractions have used up their allowance."""
 
 
 def _rows(chain: Chain, whole: bool) -> dict[int, dict[int, Any]]:
@@ -53,11 +49,7 @@ def _shares(roll: Distribution, whole: bool) -> list[Any]:
 
 
 def _eliminated(chain: Chain, whole: bool) -> dict[int, Any]:
-    """The start's row once each state has been folded into those that lead to it.
-
-    Nothing is subtracted, so floats keep small chances (Grassmann, Taksar and Heyman). The state with the fewest links
-    goes first, which keeps the rows short.
-    """
+    """The start's row once each state has been folded into those that lead to it."""
     allowance = 4 * precision.allowance()
 
     def charge(products: int, sample: Any) -> None:
@@ -66,52 +58,26 @@ def _eliminated(chain: Chain, whole: bool) -> dict[int, Any]:
         work = 6000 + products * (5000 + 12 * precision.product_work(bits, bits) if whole else 300)
         allowance -= work
         if whole and allowance < 0:
-            raise _TooCostlyError
+            raise TooCostlyError
         budget.spend(work)
 
+    def charge_row(sources: int, row: Row) -> None:
+        charge((sources + 1) * len(row), next(reversed(row.values())))
+
     charge(chain.edges, 1)
-    size, rows = len(chain.stops), _rows(chain, whole)
-    sources: list[set[int]] = [set() for _ in range(size)]
-    for state, row in rows.items():
-        for target in row:
-            if 0 <= target < size:
-                sources[target].add(state)
-    waiting = [(len(sources[state]) * len(rows[state]), state) for state in range(size)]
-    heapq.heapify(waiting)
-    held = chain.edges
-    while waiting:
-        priced, state = heapq.heappop(waiting)
-        links = len(sources[state]) * len(rows[state])
-        if links > priced and waiting and links > waiting[0][0]:
-            heapq.heappush(waiting, (links, state))
-            continue
-        row = rows.pop(state)
-        charge(links + len(row), next(reversed(row.values())))
-        sources[state].discard(state)
-        if row.pop(state, None) is not None:
-            leaves = sum(chance for target, chance in row.items() if target != _STEPS)
-            if not whole and leaves < 1e-290:
-                budget.refuse()
-            row = {target: chance / leaves for target, chance in row.items()}
-        for source in sources[state]:
-            earlier = rows[source]
-            through, held = earlier.pop(state), held - len(earlier)
-            for target, chance in row.items():
-                earlier[target] = earlier.get(target, 0) + through * chance
-            held += len(earlier)
-        held -= len(row)
-        budget.hold(held * 150)
-        for target in row:
-            if 0 <= target < size:
-                sources[target].discard(state)
-                sources[target] |= sources[state]
+    rows = _rows(chain, whole)
+    try:
+        for _ in eliminated(rows, range(len(chain.stops)), charge_row, least=0 if whole else 1e-290):
+            pass
+    except TrappedError:
+        budget.refuse()
     return rows[_START]
 
 
 def _solved(chain: Chain) -> dict[int, Any]:
     try:
         return _eliminated(chain, chain.whole)
-    except _TooCostlyError:
+    except TooCostlyError:
         return _eliminated(chain, whole=False)
 
 

@@ -1,6 +1,5 @@
 """Sparse equations `x = b + M x`, in fractions or in floats: by levels where nothing recurs, else by elimination."""
 
-import heapq
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -8,11 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xldice import budget
+from xldice.exact.process.elimination import REWARD, Row, TooCostlyError, TrappedError, eliminated
 from xldice.exact.weights import precision
 from xldice.exact.weights.distribution import Weights
 from xldice.exact.weights.joint import fanned
 
-_CONSTANT, _LEAK = -1, -2
+_LEAK = -2
 _WORTH_A_LEVEL = 5
 
 
@@ -21,10 +21,6 @@ class DivergesError(Exception):
 
     def __init__(self, unknowns: list[int]) -> None:
         self.unknowns = unknowns
-
-
-class TooCostlyError(Exception):
-    """Fractions have used up their allowance."""
 
 
 class Links:
@@ -101,7 +97,8 @@ def solved(matrix: Matrix, constants: Weights) -> Weights:
     one = Fraction(1) if meter.exact else 1.0
     pivots = matrix.leaks * one
     np.add.at(pivots, rows, weights)
-    pivots[np.bincount(matrix.rows[~is_other], minlength=size) == 0] = one
+    loops = np.bincount(matrix.rows[~is_other], minlength=size) > 0
+    pivots[~loops] = one
     ordered, recurring = levels(size, rows, columns, _WORTH_A_LEVEL)
     for level in ordered:
         origins, taken = links.of(level)
@@ -116,7 +113,8 @@ def solved(matrix: Matrix, constants: Weights) -> Weights:
     if len(recurring):
         origins, taken = links.of(recurring)
         meter.charge(len(taken), 1, 900)
-        equations: dict[int, dict[int, Any]] = {unknown: {} for unknown in recurring.tolist()}
+        # Only whether an unknown needs itself matters: the weight of that is what the others leave of 1.
+        equations: dict[int, Row] = {unknown: {unknown: 0} if loops[unknown] else {} for unknown in recurring.tolist()}
         for row, column, weight in zip(*(each[taken].tolist() for each in (rows, columns, weights)), strict=True):
             equations[row][column] = equations[row].get(column, 0) + weight
         listed, leaks = list(values) if values.ndim > 1 else values.tolist(), (matrix.leaks * one).tolist()
@@ -155,48 +153,22 @@ def components(links: dict[int, dict[int, Any]]) -> Iterator[list[int]]:
                     del open_[place:]
 
 
-def _eliminate(rows: dict[int, dict[int, Any]], values: list[Any], leaks: list[Any], meter: _Meter) -> None:
-    """Solves one component. `values` holds its constants, and the answers for all that it needs.
+def _eliminate(rows: dict[int, Row], values: list[Any], leaks: list[Any], meter: _Meter) -> None:
+    """Solves one component. `values` holds its constants, and the answers for all that it needs."""
 
-    The unknown with the fewest links goes first, which keeps the rows short.
-    """
-    users: dict[int, set[int]] = {unknown: set() for unknown in rows}
+    def charge(sources: int, row: Row) -> None:
+        meter.charge((sources + 3) * len(row), row[REWARD], 250)
+
     for unknown, row in rows.items():
         meter.charge(len(row), values[unknown], 500)
         constant, leak = values[unknown], leaks[unknown]
-        for target in list(row):
-            if target in users:
-                users[target].add(unknown)
-            else:
-                constant, leak = constant + row[target] * values[target], leak + row.pop(target)
-        row[_CONSTANT], row[_LEAK] = constant, leak
-    waiting = [(len(users[unknown]) * len(row), unknown) for unknown, row in rows.items()]
-    heapq.heapify(waiting)
-    done, held = [], 0
-    while waiting:
-        priced, unknown = heapq.heappop(waiting)
-        links = len(users[unknown]) * len(rows[unknown])
-        if links > priced and waiting and links > waiting[0][0]:
-            heapq.heappush(waiting, (links, unknown))
-            continue
-        row = rows[unknown]
-        meter.charge(links + 3 * len(row), row[_CONSTANT], 250)
-        users[unknown].discard(unknown)
-        row.pop(unknown, None)
-        if (pivot := sum([weight for target, weight in row.items() if target != _CONSTANT])) <= 0:
-            raise DivergesError(list(rows))
-        row = {target: weight / pivot for target, weight in row.items()}
-        for user in users[unknown]:
-            earlier = rows[user]
-            through, held = earlier.pop(unknown), held - len(earlier)
-            for target, weight in row.items():
-                earlier[target] = earlier.get(target, 0) + through * weight
-            held += len(earlier)
-        budget.hold(held * 150)
-        constant, _ = row.pop(_CONSTANT), row.pop(_LEAK)
-        for target in row:
-            users[target].discard(unknown)
-            users[target] |= users[unknown]
-        done.append((unknown, constant, row))
-    for unknown, constant, row in reversed(done):
-        values[unknown] = constant + sum([weight * values[target] for target, weight in row.items()])
+        for target in [target for target in row if target not in rows]:
+            constant, leak = constant + row[target] * values[target], leak + row.pop(target)
+        row[REWARD], row[_LEAK] = constant, leak
+    unknowns = list(rows)
+    try:
+        done = list(eliminated(rows, unknowns, charge))
+    except TrappedError:
+        raise DivergesError(unknowns) from None
+    for unknown, row in reversed(done):
+        values[unknown] = row[REWARD] + sum([weight * values[target] for target, weight in row.items() if target >= 0])

@@ -83,36 +83,38 @@ def _flowed(graph: Graph, moves: Moves, *, adds: bool, scales: bool, recurs: boo
     live = Joint.of(
         {name: Column(np.array([value])) for name, value in start.items()}, {}, np.ones(1), 1.0 if cut else 1
     )
-    ended, lefts = Pile(), [1.0]
-    while len(live) and lefts[-1] >= cut:
-        moved = Pile()
-        for pairs in moves.made_from(live):
-            term = _TERM if scales else tree.Name(OFFSET)
-            total = computed(tree.Arithmetic([tree.Name(_SUM), term], "+") if adds else term, pairs)
-            targets = pairs.column(TARGET).codes
-            if (ends := targets == END).any():
-                ended.add(Joint.of({_SUM: total}, {}, pairs.weights, pairs.total).rows(ends.nonzero()[0]).merged())
-            factor = computed(_PRODUCT, pairs) if scales else pairs.column(_FACTOR)
-            columns = {AT: Column(targets), _SUM: total if adds else pairs.column(_SUM), _FACTOR: factor}
-            if len(rows := (moves.counts[targets] > 0).nonzero()[0]):
-                moved.add(Joint.of(columns, {}, pairs.weights, pairs.total).rows(rows).merged())
-        live = live.rows(np.arange(0)) if moved.is_empty else moved.joint()
-        if cut:
-            live = live.rows((live.weights > cut * FAINT).nonzero()[0])
-            lefts.append(float(live.weights.sum()))
-            if len(lefts) == _LONG:
-                _foresee(moves, len(live))
-            if adds and not scales and (grid := _as_grid(moves, live)):
-                while lefts[-1] >= cut:
-                    sums, chances, left = grid.step(cut * FAINT)
-                    ended.add(Joint.of({_SUM: Column(sums)}, {}, chances, 1.0))
-                    lefts.append(left)
-                    if len(lefts) == _LONG:
-                        _foresee(moves, 0)
+    ended, steps, left, grid = Pile(), 1, 1.0, None
+    while len(live) and left >= cut:
+        if grid:
+            sums, chances, left = grid.step(cut * FAINT)
+            ended.add(Joint.of({_SUM: Column(sums)}, {}, chances, 1.0))
+        else:
+            live = _moved(moves, live, ended, adds=adds, scales=scales)
+            if cut:
+                live = live.rows((live.weights > cut * FAINT).nonzero()[0])
+                left, grid = float(live.weights.sum()), _as_grid(moves, live) if adds and not scales else None
+        if (steps := steps + 1) == _LONG and cut:
+            _foresee(moves, 0 if grid else len(live))
     if cut:
-        precision.cut(precision.Followed(depth=len(lefts)))
+        precision.cut(precision.Followed(depth=steps))
     found = (joint := ended.joint()).distribution(joint.column(_SUM))
     return found if found.whole and graph.is_complete else normalised(found.outcomes, found.chances())
+
+
+def _moved(moves: Moves, live: Joint, ended: Pile, *, adds: bool, scales: bool) -> Joint:
+    """The rows that go on after one more move. The sums of those that end are added to `ended`."""
+    moved = Pile()
+    for pairs in moves.made_from(live):
+        term = _TERM if scales else tree.Name(OFFSET)
+        total = computed(tree.Arithmetic([tree.Name(_SUM), term], "+") if adds else term, pairs)
+        targets = pairs.column(TARGET).codes
+        if (ends := targets == END).any():
+            ended.add(Joint.of({_SUM: total}, {}, pairs.weights, pairs.total).rows(ends.nonzero()[0]).merged())
+        factor = computed(_PRODUCT, pairs) if scales else pairs.column(_FACTOR)
+        columns = {AT: Column(targets), _SUM: total if adds else pairs.column(_SUM), _FACTOR: factor}
+        if len(rows := (moves.counts[targets] > 0).nonzero()[0]):
+            moved.add(Joint.of(columns, {}, pairs.weights, pairs.total).rows(rows).merged())
+    return live.rows(np.arange(0)) if moved.is_empty else moved.joint()
 
 
 def _as_grid(moves: Moves, live: Joint) -> Grid | None:

@@ -8,12 +8,11 @@ import numpy as np
 from xldice import budget, limits
 from xldice.errors import Impossible
 from xldice.exact.process.explore import States
+from xldice.exact.process.flow import FAINT
 from xldice.exact.weights import precision
 from xldice.exact.weights.distribution import Weights
 from xldice.exact.weights.joint import fanned
 
-# A state this much fainter than the cut is dropped. Within the budget, too few are dropped to add up to the cut.
-_FAINT = 1e-9
 _STEP_WORK = 40_000
 
 
@@ -80,7 +79,7 @@ def played(states: States) -> Played:
         targets = edges.targets[taken]
         first = int(targets.min()) if len(targets) else 0
         moved = np.bincount(targets - first, chances[origins] * edges.chances[taken])
-        kept = (moved > cut * _FAINT).nonzero()[0]
+        kept = (moved > cut * FAINT).nonzero()[0]
         live, chances = kept + first, moved[kept]
         lefts.append(float(chances.sum()))
         _check_pace(lefts, cut, len(origins), len(states.numbers))

@@ -1,23 +1,26 @@
 """The situations that a roll can come to, and the moves between them. They are rolled depth by depth."""
 
+import math
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from operator import truediv
+from typing import Any
 
 import numpy as np
 
 from xldice import budget, limits
 from xldice.core import tree
 from xldice.core.choices import Choice, Hold, Situation
+from xldice.core.records import Record
 from xldice.core.tree import Node
 from xldice.core.values import shown
 from xldice.errors import TooBig
 from xldice.exact.plan.columns import computed
 from xldice.exact.plan.rewrite import ZERO
-from xldice.exact.process import jumps
+from xldice.exact.process import jumps, ways
 from xldice.exact.process.routines import ONE, Jump, Routine
 from xldice.exact.roller import Roller
 from xldice.exact.weights import precision
-from xldice.exact.weights.distribution import Chance, Weights, common_denominator, wholes
+from xldice.exact.weights.distribution import Weights, least_multiple
 from xldice.exact.weights.joint import EXACT_FLOATS, Column, Joint, Scope, column_of, distinct, stacked
 
 END, START = 0, 1
@@ -27,6 +30,8 @@ ACTION, TARGET, OFFSET, SCALE = _COLUMNS = " action", "target", "offset", "scale
 Offer = Callable[[Choice, list[Situation]], Sequence[Sequence[Any]]]
 """Gives the options to roll in each of some situations of a choice."""
 _SITUATION_BYTES = 250
+_Move = tuple[int, int, Any, Any, Any, Any]
+"""Its value in each of the columns, and its chance as a weight and a total."""
 
 
 class Graph:
@@ -57,8 +62,9 @@ class Graph:
         self._moves: list[Joint] = []
         self._loose: list[_Move] = []
         self._move_count = 0
+        self._listers: dict[Node, ways.Lister] = {}
         self._ways: dict[Node, float] = {}
-        """For each part, how many ways it had when it was last rolled one by one."""
+        """For each part, how many ways it had when they were last listed."""
 
     def __len__(self) -> int:
         return len(self.situations)
@@ -138,14 +144,7 @@ class Graph:
         self.owners += situations
         at = routine.parameters.index(routine.times) if routine.times else None
         self.times += [1] * len(rows) if at is None else [row[at] for row in rows]
-        done = 0
-        while done < len(rows) and len(rows) * self._ways.get(part, 2) <= jumps.FEW_WAYS:
-            scope = {**routine.fixed, **dict(zip(names, rows[done], strict=True))}
-            ways = jumps.one_by_one(self._roll, part, scope)
-            self._ways[part] = np.inf if ways is None else len(ways)
-            for chance, target, (offset, scale, *arguments) in ways or ():
-                self._add_one(_Move(first + done, self._number(target, tuple(arguments)), offset, scale, chance))
-            done += ways is not None
+        done = self._list_ways(routine, part, first, rows, names)
         if done < len(rows):
             columns = dict(zip(names, map(column_of, zip(*rows[done:], strict=True)), strict=True))
             columns[ACTION] = Column(np.arange(first + done, first + len(rows)))
@@ -153,12 +152,32 @@ class Graph:
             for ending, joint in jumps.together(self._roll, part, start):
                 self._add_many(ending, joint, shortest[joint.column(ACTION).codes - first])
 
-    def _add_one(self, move: "_Move") -> None:
-        budget.spend(6000)
-        self._loose.append(move)
-        self._move_count += 1
-        if move.target >= self.opened:
-            self._shortest[move.target] += self._shortest[self.owners[move.action]] * float(move.chance)
+    def _list_ways(self, routine: Routine, part: Node, first: int, rows: list[Situation], names: Sequence[str]) -> int:
+        """Adds the moves of the actions from `first` on, while that is quicker than planning. Gives how many it did."""
+        for done, row in enumerate(rows):
+            if (len(rows) - done) * self._ways.get(part, 1) > ways.MOST_WAYS:
+                return done
+            if part not in self._listers:
+                self._listers[part] = ways.lister(self._roll, part, routine.fixed)
+            try:
+                found = self._listers[part](dict(zip(names, row, strict=True), **routine.fixed))
+            except ways.TooManyWaysError:
+                self._ways[part] = math.inf
+                return done
+            self._ways[part] = len(found)
+            self._add_ways(first + done, found)
+        return len(rows)
+
+    def _add_ways(self, action: int, found: list[ways.Way]) -> None:
+        budget.spend(3000 + len(found) * (2500 + _record_work(found[0][0][3])))
+        self._move_count += len(found)
+        for (routine, offset, scale, arguments), weight, total in found:
+            target = END
+            if routine:
+                target = self.numbers.get(routine, {}).get(arguments) or self.numbered(routine, [arguments])[0]
+                if target >= self.opened:
+                    self._shortest[target] += self._shortest[self.owners[action]] * float(weight / total)
+            self._loose.append((action, target, offset, scale, weight, total))
 
     def _add_many(self, ending: Jump, joint: Joint, shortest: Weights) -> None:
         budget.spend(80_000 + 40 * len(joint))
@@ -169,13 +188,11 @@ class Graph:
         self._move_count += len(joint)
         np.add.at(self._shortest, targets, shortest * joint.in_floats().weights * (targets >= self.opened))
 
-    def _number(self, routine: Routine | None, arguments: tuple[Any, ...]) -> int:
-        return self.numbered(routine, [arguments])[0] if routine else END
-
     def _targets(self, routine: Routine, arguments: list[Column], size: int) -> Weights:
         rows, kinds = distinct(np.array([each.codes for each in arguments]).reshape(len(arguments), size))
         budget.spend(len(rows) * (600 + 150 * len(arguments)))
         keys = list(zip(*[Column(codes[rows], values).listed() for codes, values in arguments], strict=True)) or [()]
+        budget.spend(size * _record_work(keys[-1]))
         numbers: Weights = np.array(self.numbered(routine, keys))[kinds]
         return numbers
 
@@ -209,22 +226,22 @@ def call_in_words(function: tree.Function, arguments: tuple[Any, ...]) -> str:
     return f"{function.name}({written})" if function.name else f"the loop, from the state {written},"
 
 
-class _Move(NamedTuple):
-    action: int
-    target: int
-    offset: Any
-    scale: Any
-    chance: Chance
+def _record_work(arguments: Situation) -> float:
+    """The work of making and comparing the records among some arguments, which a formula's length does not show."""
+    return sum([2500 + 1200 * len(each.fields) for each in arguments if type(each) is Record])
 
 
 def _joint_of(moves: list[_Move]) -> Joint:
-    *values, chances = zip(*moves, strict=True)
+    *values, shares, totals = zip(*moves, strict=True)
     columns = dict(zip(_COLUMNS, map(column_of, values), strict=True))
-    if float in map(type, chances):
-        return Joint.of(columns, {}, np.array(chances, dtype=float), 1.0)
-    total = common_denominator(chances)
-    weights = wholes([chance.numerator * (total // chance.denominator) for chance in chances])
-    return Joint.of(columns, {}, weights.astype(float) if total < EXACT_FLOATS else weights, total)
+    if float in map(type, shares):
+        return Joint.of(columns, {}, np.array(list(map(truediv, shares, totals)), dtype=float), 1.0)
+    denominators = [share.denominator * total for share, total in zip(shares, totals, strict=True)]
+    total = least_multiple(denominators)
+    budget.spend(len(moves) * 2 * precision.product_work(total.bit_length()))
+    budget.hold(len(moves) * total.bit_length() / 7)
+    scaled = [share.numerator * (total // own) for share, own in zip(shares, denominators, strict=True)]
+    return Joint.of(columns, {}, np.array(scaled, float if total < EXACT_FLOATS else object), total)
 
 
 def _column(node: Node, joint: Joint) -> Column:

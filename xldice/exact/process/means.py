@@ -9,7 +9,8 @@ import numpy as np
 from xldice import budget, limits
 from xldice.core.numbers import Rational
 from xldice.errors import Impossible, TooBig
-from xldice.exact.process.equations import DivergesError, Matrix, TooCostlyError, solved
+from xldice.exact.process.elimination import TooCostlyError
+from xldice.exact.process.equations import DivergesError, Matrix, solved
 from xldice.exact.process.graph import END, OFFSET, SCALE, Graph, goes_onward
 from xldice.exact.weights import precision
 from xldice.exact.weights.distribution import Weights

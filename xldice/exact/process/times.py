@@ -13,7 +13,7 @@ from xldice.exact.process.routines import Routine, ending_in
 from xldice.exact.roller import Roller
 from xldice.exact.weights import precision
 from xldice.exact.weights.distribution import Distribution, Weights, normalised
-from xldice.exact.weights.joint import Column, Joint, Pile, Scope
+from xldice.exact.weights.joint import Column, Joint, Pile, Scope, summed
 
 _STEPS = Builtin("steps", (whole("the number of steps", 0),), lambda steps: steps)
 _WHOLE_WORK = 5_000_000
@@ -86,12 +86,16 @@ def _by_vector(moves: Moves, here: Joint, steps: int) -> Joint:
     at = here.column(AT).codes.astype(np.intp)
     vector, possible = np.zeros(size, dtype=start.dtype), np.zeros(size, dtype=bool)
     vector[at], possible[at] = start, True
+    is_steady = False
     for _ in range(steps):
-        live = possible[moves.sources].nonzero()[0]
-        targets, earlier = moves.targets[live], vector
-        vector, possible = np.zeros_like(vector), np.zeros_like(possible)
-        np.add.at(vector, targets, earlier[moves.sources[live]] * weights[live])
-        possible[targets] = True
+        # Soon the same states are possible at every step, and then so are the same moves.
+        if not is_steady:
+            live = possible[moves.sources]
+            sources, targets, own = moves.sources[live], moves.targets[live], weights[live]
+            before, possible = possible, np.zeros(size, dtype=bool)
+            possible[targets] = True
+            is_steady = before.tobytes() == possible.tobytes()
+        vector = summed(vector[sources] * own, targets, size)
     at = possible.nonzero()[0]
     return Joint.single_of(AT, Column(at), vector[at], total)
 
