@@ -76,6 +76,26 @@ def test_only_the_steps_that_are_taken_can_fail():
     refusal("#DIV/0!", DICE_MEAN, "times(3, s=2, s-1+0/s)")
 
 
+@pytest.mark.parametrize(
+    ("step", "rolls", "moved"),
+    [
+        (
+            "min(s+if(d6>=3, d3, 0), s//3*3+3, 9)",
+            [d(6), d(3)],
+            lambda s, x, y: min(s + y * (x >= 3), s // 3 * 3 + 3, 9),
+        ),
+        ("if(d6>s, min(s+d2, 5), s-1)", [d(6), d(2)], lambda s, x, y: min(s + y, 5) if x > s else s - 1),
+        ("let x=d3; let s=s+x; mod(s*d2+x, 7)", [d(3), d(2)], lambda s, x, y: ((s + x) * y + x) % 7),
+        ("(s+d200)//150", [d(200)], lambda s, x: (s + x) // 150),
+        ("mod(s+5d6, 4)", [5 @ d(6)], lambda s, x: (s + x) % 4),
+        ("count(pool(s, d4, 2), >=d3)", [d(4), d(3)], lambda s, x, y: (s >= y) + (x >= y) + (y <= 2)),
+        ("if(s>9, 1/(d2-1), mod(s+d2, 3))", [d(2)], lambda s, x: (s + x) % 3),
+    ],
+)
+def test_steps_that_are_formulas_of_a_few_rolls(step, rolls, moved):
+    assert_agrees(f"times(6, s=0, {step})", Die([0]).map(moved, *rolls, repeat=6))
+
+
 def test_a_pool_as_the_state():
     assert_agrees("times(4, s=pool(), pool(s, d6)kh2)", d(6).highest(4, 2))
     assert DICE_FRACTION("steps(s=pool(), unique(pool(s, d4)), size(s)=4)") == "25/3"

@@ -30,6 +30,7 @@ def outcomes(roll: Roller, loop: tree.Loop, scope: Scope) -> Distribution:
     step = Routine([loop.name], fixed={name: scope[name] for name in loop.next.free - {loop.name}})
     step.parts = [ending_in(step, loop.next)]
     graph, most = Graph(roll, ending_in(step, loop.start), scope), counts.outcomes[-1]
+    graph.forget_chances()
     now = precision.current()
     while graph.depth <= most and not graph.is_complete:
         graph.deepen()

@@ -13,8 +13,8 @@ from xldice.core.tree import Node
 from xldice.core.values import number
 from xldice.exact.formulas import NODE_WORK, formula
 from xldice.exact.plan.folding import as_truth
-from xldice.exact.plan.rewrite import VISIT_WORK, fresh
-from xldice.exact.process.routines import Jump
+from xldice.exact.plan.rewrite import VISIT_WORK, ZERO, fresh, wrapped
+from xldice.exact.process.routines import ONE, Jump
 from xldice.exact.roller import Roller
 from xldice.exact.weights.joint import Scope
 
@@ -49,13 +49,8 @@ class _Compiler:
     def ways(self, node: Node, fixed: frozenset[str]) -> Lister:
         budget.spend(VISIT_WORK)
         if isinstance(node, Jump) or not node.random:
-            value, work = _formula(node), _WAY_WORK + node.length * NODE_WORK
-
-            def certain(scope: Scope) -> list[Way]:
-                budget.spend(work)
-                return [(value(scope), 1, 1)]
-
-            return certain
+            value = _formula(node)
+            return _charged(node, lambda scope: [(value(scope), 1, 1)])
         if isinstance(node, tree.If):
             return self._if(node, fixed)
         assert isinstance(node, tree.Let)
@@ -64,13 +59,10 @@ class _Compiler:
     def _if(self, node: tree.If, fixed: frozenset[str]) -> Lister:
         then, otherwise = self._branch(node.then, fixed), self._branch(node.otherwise, fixed)
         if not node.condition.random:
-            holds, work = formula(node.condition), 500 + node.condition.length * NODE_WORK
-
-            def decided(scope: Scope) -> list[Way]:
-                budget.spend(work)
-                return (then if number(holds(scope), "a condition") else otherwise)(scope)
-
-            return decided
+            holds = formula(node.condition)
+            return _charged(
+                node.condition, lambda scope: (then if number(holds(scope), "a condition") else otherwise)(scope)
+            )
         condition = self._value(as_truth(node.condition), fixed)
 
         def rolled(scope: Scope) -> list[Way]:
@@ -79,8 +71,14 @@ class _Compiler:
         return rolled
 
     def _let(self, node: tree.Let, fixed: frozenset[str]) -> Lister:
-        name, body, named = node.name, node.body, self._value(node.value, fixed)
+        name, body = node.name, node.body
+        if not node.value.random:
+            known, then = formula(node.value), self._branch(body, fixed - {name})
+            return _charged(node.value, lambda scope: then({**scope, name: known(scope)}))
+        named = self._value(node.value, fixed)
         if isinstance(body, Jump) or not body.random:
+            if isinstance(body, Jump) and body.children == (ZERO, ONE, tree.Name(name)):
+                return lambda scope: [((body.routine, 0, 1, (x,)), weight, total) for x, weight, total in named(scope)]
             value, work = _formula(body), _WAY_WORK + body.length * NODE_WORK
 
             def mapped(scope: Scope) -> list[Way]:
@@ -143,6 +141,16 @@ class _Compiler:
         return [(outcome, rolled.share(weight), 1) for outcome, weight in rolled.items()]
 
 
+def _charged(worked_out: Node, ways: Lister) -> Lister:
+    work = _WAY_WORK + worked_out.length * NODE_WORK
+
+    def charged(scope: Scope) -> list[Way]:
+        budget.spend(work)
+        return ways(scope)
+
+    return charged
+
+
 def _too_many(scope: Scope) -> list[Way]:
     raise TooManyWaysError
 
@@ -164,7 +172,7 @@ def _taken_apart(node: Node, fixed: frozenset[str]) -> Node | None:
     """The same roll as an `if` or a `let`. None unless it is one, or has just one part that rolls a number."""
     if isinstance(node, tree.If | tree.Let):
         return node
-    name, path = tree.Name(fresh("drawn", node.free)), []
+    name, path, taken = tree.Name(fresh("drawn", node.free)), [], node.free
     while node.is_pool or _is_setting(node) or not (node.free <= fixed or isinstance(node, tree.If)):
         rolling = [place for place, child in enumerate(node.children) if child.random]
         if len(rolling) != 1 or not isinstance(node, tree.Call | tree.Arithmetic) or _is_setting(node):
@@ -172,9 +180,19 @@ def _taken_apart(node: Node, fixed: frozenset[str]) -> Node | None:
         path.append((node, rolling[0]))
         node = node.children[rolling[0]]
     rest: Node = name
+    once: dict[str, Node] = {}
     for outer, at in reversed(path):
-        rest = outer.with_children([*outer.children[:at], rest, *outer.children[at + 1 :]])
-    return tree.Let(name.name, node, rest)
+        parts = [rest if place == at else _named(part, once, taken) for place, part in enumerate(outer.children)]
+        rest = outer.with_children(parts)
+    return wrapped(once, tree.Let(name.name, node, rest))
+
+
+def _named(part: Node, once: dict[str, Node], taken: frozenset[str]) -> Node:
+    """Puts a name in the place of some arithmetic, so that it is not done again for each outcome of the roll."""
+    if not isinstance(part, tree.Arithmetic):
+        return part
+    once[name := fresh(f"known {len(once)}", taken)] = part
+    return tree.Name(name)
 
 
 def _is_setting(node: Node) -> bool:
