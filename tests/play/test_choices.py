@@ -4,6 +4,7 @@ import random
 import re
 from collections import Counter
 from fractions import Fraction
+from functools import cache
 from itertools import combinations_with_replacement
 
 import pytest
@@ -134,15 +135,28 @@ def test_the_benchmarks_games():
     assert xldice.DICE_PROB("hold(p=12d6, 2, p=72)") == pytest.approx((91 / 216) ** 12, rel=1e-12)
 
 
-def test_two_players_at_pig():
-    goal, wins = 8, Counter()
+@pytest.mark.parametrize("goal", [8, 19])
+@pytest.mark.parametrize("other", ["1-w", "not w"])
+def test_two_players_at_pig(goal, other):
+    text = f"let w(a,b,t) = if(a+t>={goal}, 1, best(X(b,a+t,0), let r=d6; if(r=1, X(b,a,0), w(a,b,t+r)))); w(0,0,0)"
+    assert xldice.DICE_MEAN(text.replace("X", other)) == pytest.approx(first_players_chance(goal), rel=1e-11)
+    assert xldice.DICE_PROB(text.replace("X", other)) == pytest.approx(first_players_chance(goal), rel=1e-11)
+
+
+@cache
+def first_players_chance(goal):
+    wins = Counter()
     situations = [(a, b, t) for a in range(goal) for b in range(goal) for t in reversed(range(goal - a))]
-    for _ in range(60):
+    for _ in range(80):
         for a, b, t in situations:
             rolled = 1 - wins[b, a, 0] + sum(1 if a + t + r >= goal else wins[a, b, t + r] for r in range(2, 7))
             wins[a, b, t] = max(1 - wins[b, a + t, 0], rolled / 6)
-    text = "let w(a,b,t) = if(a+t>=8, 1, best(1-w(b,a+t,0), let r=d6; if(r=1, 1-w(b,a,0), w(a,b,t+r)))); w(0,0,0)"
-    assert xldice.DICE_MEAN(text) == pytest.approx(wins[0, 0, 0], rel=1e-11)
+    return wins[0, 0, 0]
+
+
+def test_a_rare_loss_in_a_large_game_keeps_its_digits():
+    rows = xldice.DICE_DIST("let f(n) = if(n=0, 0, best(k in 1..200, k=1 and (d10>1 or f(n-1)))); f(12)")
+    assert rows[0][:2] == pytest.approx([0, 1e-12], rel=1e-12, abs=0)
 
 
 def test_an_endless_game_in_which_going_on_only_costs():

@@ -73,7 +73,10 @@ class Game:
         graph = self._graph
         with self._working():
             self._follow(_FIRST_DEPTH, _FIRST_BYTES)
-            is_plain = self._aims == [None] and not self._routine.branches and not self._now.followed.is_cut
+            is_plain = self._aims == [None] and not self._routine.branches
+            if is_plain and self._is_far_from_sure():
+                self._follow(5 * graph.depth, math.inf)
+            is_plain = is_plain and not self._now.followed.is_cut
             if not (is_plain and graph.is_complete and len(graph.moves()) > _FEW_MOVES):
                 return None
             self._solve(*self._problem())
@@ -120,6 +123,14 @@ class Game:
         graph = self._graph
         while not graph.is_complete and graph.depth < depth and graph.held_bytes < held_bytes:
             graph.deepen()
+
+    def _is_far_from_sure(self) -> bool:
+        """Whether a wide game must be followed much further, since some play is likely to get past what is rolled."""
+        if self._graph.is_complete or self._graph.depth >= _FIRST_DEPTH:
+            return False
+        problem, levels = self._problem()
+        reach = iteration.early_means(self._reaching(problem), levels, sweeps=8)[START]
+        return bool(reach > _SHUNNED) and not self._hopeful(problem)
 
     def _settle(self, choice: Choice, wanted: list[int]) -> None:
         """Follows the graph until what lies beyond it cannot change these choices."""
@@ -231,7 +242,7 @@ class Game:
         """The parts of a situation that is no choice become one action. Those not rolled give 0, and come last."""
         graph, moves = self._graph, self._graph.moves()
         size, (actions, targets) = len(graph), moves.codes[:2]
-        budget.spend(200_000 + 100 * size + 100 * len(moves))
+        budget.spend(200_000 + 100 * size + 60 * len(moves))
         senses, aims = np.zeros(size), np.zeros(size, np.intp)
         for routine, numbers in graph.numbers.items():
             if isinstance(choice := routine.function, Choice):
@@ -253,18 +264,11 @@ class Game:
         gains = np.array([np.bincount(actions, chances * x, count) for x in (*offsets, *map(abs, offsets))]).T
         codes, values = moves.column(SCALE)
         scales = _numbers(Column(codes, values and [number(x, "multiplying a choice") for x in values]), None)
-        idle = count + np.arange(len(waiting))
-        problem = Problem(
-            senses,
-            aims,
-            np.append(owners, waiting),
-            np.concatenate((gains, np.zeros((len(waiting), gains.shape[1])))),
-            np.append(leaks, np.ones(len(waiting))),
-            np.append(actions, idle),
-            np.append(targets, np.full(len(idle), END)),
-            np.append(chances, np.ones(len(idle))),
-            np.append(scales, np.ones(len(idle))),
-        )
+        problem = Problem(senses, aims, owners, gains, leaks, actions, targets, chances, scales)
+        if len(waiting):
+            ones, idle = np.ones(len(waiting)), count + np.arange(len(waiting))
+            added = waiting, np.zeros((len(waiting), gains.shape[1])), ones, idle, np.full(len(idle), END), ones, ones
+            problem = Problem(senses, aims, *map(np.concatenate, zip(problem[2:], added, strict=True)))
         return problem, iteration.levels_of(problem)
 
 

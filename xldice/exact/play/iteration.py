@@ -7,6 +7,7 @@ It starts from a policy that ends, and leaves an action only for one that is str
 that never ends only if going on for ever gains something, and a cycle that costs nothing cannot trap it.
 """
 
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -20,9 +21,14 @@ from xldice.exact.weights.distribution import Weights
 from xldice.exact.weights.joint import distinct, fanned
 
 Levels = tuple[list[Weights], Weights]
+_Flows = tuple[Weights, Weights, Weights]
+"""Rows of chance under way: the hub that each came from, where it is, and its weights."""
 _MOST_ROUNDS = 300
 _BATCH = 500_000
-_LEVEL_WORK = 60_000
+_LEVEL_WORK = 30_000
+_MANY_HUBS = 300
+"""With more, rough rounds come first, since each exact one solves their equations."""
+_ROUGH_ROUNDS, _ROUGH_STEPS = 15, 60
 
 
 class Problem(NamedTuple):
@@ -76,6 +82,11 @@ def means_under(policy: Weights, problem: Problem, levels: Levels) -> Weights:
         return _Solver(problem, levels).means_under(policy)
 
 
+def early_means(problem: Problem, levels: Levels, sweeps: int) -> Weights:
+    """The mean of each situation if the game were stopped after so many visits to hubs."""
+    return _Solver(problem, levels).early_means(sweeps)
+
+
 def _once_each(numbers: Weights, slots: Weights) -> Weights:
     """Without repeats. `slots` is room to work in, with a place for every number."""
     slots[numbers] = places = np.arange(len(numbers))
@@ -95,7 +106,7 @@ def levels_of(problem: Problem) -> Levels:
         while len(level):
             is_open[level] = False
             freed = sources[users.of(level)[1]]
-            budget.spend(25_000 + 50 * len(freed))
+            budget.spend(5000 + 50 * len(freed))
             np.subtract.at(needs, freed, 1)
             freed = freed[needs[freed] == 0]
             if len(level := _once_each(freed[is_open[freed]], slots)):
@@ -129,14 +140,18 @@ class _Solver:
         places[order] = np.arange(len(order))
         self._given = given = places[problem.owners].argsort(kind="stable")
         """For each action, its number in the problem. Here they are in the order of the sweep, and so are the moves."""
-        renumbered = given.argsort()[problem.actions]
+        self._numbers = np.empty_like(given)
+        """For each action of the problem, its number here."""
+        self._numbers[given] = np.arange(len(given))
+        renumbered = self._numbers[problem.actions]
         moves = renumbered.argsort(kind="stable")
         self._owners, self._gains, self._leaks = problem.owners[given], problem.gains[given], problem.leaks[given]
         self._actions, self._targets = renumbered[moves], problem.targets[moves]
         self._chances, self._scales = problem.chances[moves], problem.scales[moves]
         self._width = width = problem.gains.shape[1] // 2
-        signed = self._chances * self._scales
-        self._weights = np.array([signed] * width + [abs(signed)] * width).T.copy()
+        self._weights = np.empty((len(moves), 2 * width))
+        np.multiply(self._chances[:, None], self._scales[:, None], out=self._weights[:, :width])
+        np.abs(self._weights[:, :width], out=self._weights[:, width:])
         self._senses, self._aims, self._places = problem.senses[self._owners], problem.aims[self._owners], places
         self._move_counts = np.bincount(self._actions)
         self._first_moves = self._move_counts.cumsum() - self._move_counts
@@ -149,6 +164,9 @@ class _Solver:
             _Level(order[a:x], slice(b, y), slice(c, z), firsts[b:y] - c, actions[a:x] - b, y - b > x - a)
             for (a, b, c), (x, y, z) in spans
         ]
+        self._heights = np.zeros(size, np.intp)
+        """Of each situation, its level."""
+        self._heights[order] = np.arange(len(groups)).repeat(np.diff(ends))
         self._values, self._means = np.zeros((size, 2 * width)), np.zeros_like(self._gains)
 
     def _opposed(self, among: Weights) -> bool:
@@ -160,7 +178,9 @@ class _Solver:
         policy = np.zeros(self._size, np.intp)
         policy[self._order] = self._first_actions
         if len(self._hubs):
-            policy = self._first_of_equals(self._iterated(self._ending(policy, np.ones(len(self._owners), bool))))
+            policy = self._roughly_improved(policy) if len(self._hubs) > _MANY_HUBS else policy
+            policy = self._ending(policy, np.ones(len(self._owners), bool))
+            policy = self._first_of_equals(self._iterated(policy))
         else:
             self._sweep(policy, keeps=False)
         means = np.empty(len(self._given))
@@ -168,11 +188,36 @@ class _Solver:
         return Solution(self._given[policy], self._values, means)
 
     def means_under(self, policy: Weights) -> Weights:
-        own = (places := self._given.argsort())[policy]
+        own = self._numbers[policy]
         if len(self._hubs):
             self._solve_hubs(own)
         self._sweep(own, chooses=False)
-        return self._means[:, 0].take(places)
+        return self._means[:, 0].take(self._numbers)
+
+    def early_means(self, sweeps: int) -> Weights:
+        policy = np.zeros(self._size, np.intp)
+        for _ in range(sweeps):
+            self._sweep(policy, keeps=False)
+        return self._values[:, 0]
+
+    def _roughly_improved(self, start: Weights) -> Weights:
+        """A policy near the best, by modified policy iteration: the equations of the hubs are iterated, not solved."""
+        hubs, width, policy = self._hubs, self._width, start.copy()
+        for _ in range(_ROUGH_ROUNDS):
+            origins, targets, weights, totals = self._between_hubs(policy)
+            budget.spend(_ROUGH_STEPS * 2 * width * (10_000 + 6 * len(origins)))
+            for column in range(2 * width):
+                kind, values = -(column >= width), self._values[hubs, column]
+                for _ in range(_ROUGH_STEPS):
+                    values = totals[kind, column] + np.bincount(origins, weights[kind] * values[targets], len(hubs))
+                self._values[hubs, column] = values
+            before = policy.copy()
+            self._sweep(policy)
+            if np.array_equal(before, policy):
+                break
+        is_finite = np.isfinite(self._values).all()
+        self._values[:] = 0
+        return policy if is_finite else start
 
     def _tied(self, actions: slice, firsts: Weights) -> Weights:
         """Which actions of some situations are as good as any of theirs."""
@@ -233,51 +278,69 @@ class _Solver:
         raise endless or UnsettledError
 
     def _solve_hubs(self, policy: Weights) -> None:
-        """Follows the chance from each hub until it ends or comes to a hub, and solves those equations."""
+        """Finds the means of the hubs under a policy."""
         hubs, width = self._hubs, self._width
+        origins, targets, weights, totals = self._between_hubs(policy)
+        # Sizes go first, since they show whether sums with terms of both signs have a limit.
+        for column in reversed(range(2 * width)):
+            kind = (len(weights) - 1) * (column >= width)
+            if column < width and len(weights) == 1 and np.array_equal(totals[0, column], totals[0, column + width]):
+                self._values[hubs, column] = self._values[hubs, column + width]
+            else:
+                matrix = Matrix(origins, targets, weights[kind], totals[kind, 2 * width + kind])
+                self._values[hubs, column] = solved(matrix, totals[kind, column])
+
+    def _between_hubs(self, policy: Weights) -> tuple[Weights, Weights, Weights, Weights]:
+        """The equations of the hubs: the chance from each is followed until it ends or comes to a hub.
+
+        Gives the two ends of each link, its weight, and for each hub the totals of the gains and then of the leaks.
+        If some scale is negative, the weights and the totals come twice: with their signs, and without.
+        """
+        hubs = self._hubs
         numbers = np.full(self._size, -1)
         numbers[hubs] = origins = np.arange(len(hubs))
         is_inner = numbers < 0
         is_inner[END] = False
-        goes_on, is_scaled = self._targets != END, bool((self._scales != 1).any())
-        kinds = [0, width] if (self._scales < 0).any() else [0]
-        gains = self._gains
-        for kind in kinds:
-            lost = np.bincount(self._actions, (self._chances - self._weights[:, kind]) * goes_on) if is_scaled else 0
-            gains = np.column_stack((gains, self._leaks + lost))
-        at, weights, own = hubs, np.ones((len(kinds), len(hubs))), self._weights.T[kinds]
-        totals, links, visits, held = np.zeros((len(kinds), gains.shape[1], len(hubs))), [], [], 0
+        gains, own = self._gains_and_leaks
+        kinds = own.shape[1]
+        at, weights, slots = hubs, np.ones((kinds, len(hubs))), np.zeros(self._size, np.intp)
+        totals, links, visits, held = np.zeros((kinds, len(gains), len(hubs))), [], [], 0
+        later = origins[:0], at[:0], weights[:, :0]
         while len(at):
             visits.append((origins, taken := policy[at], weights))
             counts = self._move_counts[taken]
-            budget.spend(120_000 + (count := int(counts.sum())) * 90)
-            budget.hold(count * 16)
+            budget.spend(150_000 + (count := int(counts.sum())) * 70 + len(later[0]) * 20)
+            budget.hold((count + len(later[0])) * 16)
             rows, places = fanned(counts)
             moves = self._first_moves[taken][rows] + places
             origins, at = origins[rows], self._targets[moves]
-            weights = weights.take(rows, axis=1) * own.take(moves, axis=1)
+            weights = weights.take(rows, axis=1) * own.take(moves, axis=0).T
             if len(arrives := (numbers[at] >= 0).nonzero()[0]):
                 links.append((origins[arrives], numbers[at[arrives]], weights.take(arrives, axis=1)))
-            stays = is_inner[at].nonzero()[0]
-            origins, at, weights = origins[stays], at[stays], weights.take(stays, axis=1)
-            if len(at) > len(taken):
-                origins, at, weights = _merged(origins, at, weights)
+            inner = _joined([later, _among((origins, at, weights), is_inner[at])])
+            # Each hub's chance moves on only from the highest level that it is at, so that it leaves a situation once.
+            heights, highest = self._heights[inner[1]], np.zeros(len(hubs), np.intp)
+            np.maximum.at(highest, inner[0], heights)
+            is_next = heights == highest[inner[0]]
+            (origins, at, weights), later = _merged(*_among(inner, is_next), slots), _among(inner, ~is_next)
             if (held := held + len(taken)) > _BATCH or not len(at):
-                starts, taken, shares = (np.concatenate(each, axis=-1) for each in zip(*visits, strict=True))
-                totals += [[np.bincount(starts, x[taken] * share, len(hubs)) for x in gains.T] for share in shares]
+                starts, taken, shares = _joined(visits)
+                totals += [[np.bincount(starts, x[taken] * share, len(hubs)) for x in gains] for share in shares]
                 visits, held = [], 0
                 if links:
-                    links = [_merged(*(np.concatenate(each, axis=-1) for each in zip(*links, strict=True)))]
-        if links:
-            origins, at, weights = links[0]
-        # Sizes go first, since they show whether sums with terms of both signs have a limit.
-        for column in reversed(range(2 * width)):
-            kind = (len(kinds) - 1) * (column >= width)
-            if column < width and len(kinds) == 1 and np.array_equal(totals[0, column], totals[0, column + width]):
-                self._values[hubs, column] = self._values[hubs, column + width]
-            else:
-                matrix = Matrix(origins, at, weights[kind], totals[kind, 2 * width + kind])
-                self._values[hubs, column] = solved(matrix, totals[kind, column])
+                    links = [_merged(*_joined(links), slots)]
+        origins, at, weights = links[0] if links else (origins, at, weights)
+        return origins, at, weights, totals
+
+    @cached_property
+    def _gains_and_leaks(self) -> tuple[list[Weights], Weights]:
+        """The columns that `_between_hubs` adds up, and the weights of the moves."""
+        own = self._weights[:, :: self._width] if (self._scales < 0).any() else self._weights[:, :1]
+        leaks = [self._leaks]
+        if (self._scales != 1).any():
+            goes_on = self._targets != END
+            leaks = [self._leaks + np.bincount(self._actions, (self._chances - each) * goes_on) for each in own.T]
+        return [*self._gains.T, *leaks], np.ascontiguousarray(own)
 
     def _ending(self, preferred: Weights, allowed: Weights, looping: Weights | None = None) -> Weights:
         """A policy under which every situation can come to the end: the preferred, changed where it cannot.
@@ -301,6 +364,20 @@ class _Solver:
         if not ends.all():
             raise EndlessError((~ends).nonzero()[0].tolist(), by_choice=not allowed.all())
         return policy
+
+    def _lasting(self, actions: Weights) -> Weights:
+        """Those of the actions by which play can go on for ever, with no chance of ending."""
+        actions, slots = actions.copy(), np.zeros(self._size, np.intp)
+        moves = actions[self._actions].nonzero()[0]
+        users, left = Links(self._targets[moves], self._size), np.bincount(self._owners[actions], minlength=self._size)
+        reached, places = (left == 0).nonzero()[0], np.zeros(len(actions), np.intp)
+        while len(reached):
+            lost = self._actions[moves[users.of(reached)[1]]]
+            budget.spend(50_000 + 40 * len(lost))
+            actions[lost := _once_each(lost[actions[lost]], places)] = False
+            np.subtract.at(left, owners := self._owners[lost], 1)
+            reached = _once_each(owners[left[owners] == 0], slots)
+        return actions
 
     def _closed(self, actions: Weights) -> list[list[int]]:
         """The groups of situations that can keep to these actions and never leave the group."""
@@ -329,14 +406,18 @@ class _Solver:
         # Where less is gained with each step, a policy that never ends still has a mean.
         if np.array_equal(first, policy) and (self._scales == 1).all() and not self._is_opposed:
             return policy
+        lasting = self._lasting(tied)
+        if np.array_equal(first, policy) and not lasting.any():
+            return policy
         if self._is_opposed and tied.sum() >= self._size:
-            for group in self._closed(tied):
+            for group in self._closed(lasting):
                 if self._opposed(tied & np.isin(self._owners, group)):
                     raise EndlessError(group, by_choice=True)
         is_first, looping = np.zeros(len(tied), bool), np.zeros(self._size, bool)
         is_first[first[self._order]] = True
         try:
-            self._ending(first, is_first)
+            if lasting.any():
+                self._ending(first, is_first)
         except EndlessError as stuck:
             for group in self._closed(is_first & np.isin(self._owners, stuck.situations)):
                 looping[group] = True
@@ -356,6 +437,21 @@ class _Solver:
         return self._ending(policy, np.isin(np.arange(len(tied)), policy[self._order]))
 
 
-def _merged(origins: Weights, at: Weights, weights: Weights) -> tuple[Weights, Weights, Weights]:
+def _among(flows: _Flows, kept: Weights) -> _Flows:
+    rows = kept.nonzero()[0]
+    return flows[0][rows], flows[1][rows], flows[2].take(rows, axis=1)
+
+
+def _joined(parts: list[_Flows]) -> _Flows:
+    origins, at, weights = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
+    return origins, at, weights
+
+
+def _merged(origins: Weights, at: Weights, weights: Weights, slots: Weights) -> _Flows:
+    """With equal rows made one. `slots` has a place for every situation, which often saves a sort."""
+    slots[at] = places = np.arange(len(at))
+    if np.array_equal(origins[kinds := slots[at]], origins):
+        rows = (kinds == places).nonzero()[0]
+        return origins[rows], at[rows], np.array([np.bincount(kinds, weight, len(at))[rows] for weight in weights])
     rows, kinds = distinct(np.array([origins, at]))
     return origins[rows], at[rows], np.array([np.bincount(kinds, weight, len(rows)) for weight in weights])

@@ -1,5 +1,6 @@
 """Definitions that call themselves. A linear one is a graph of situations, and any other is worked out call by call."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,14 +16,17 @@ from xldice.exact.play import holding, single
 from xldice.exact.play.games import Game, Mean
 from xldice.exact.process import flow, means, nested, reach
 from xldice.exact.process.graph import START, Graph
-from xldice.exact.process.routines import ending_in, is_game, ready, routine_of
+from xldice.exact.process.routines import ending_in, is_game, is_truth, ready, routine_of
 from xldice.exact.roller import Roller
 from xldice.exact.weights import precision
 from xldice.exact.weights.cache import remembered
-from xldice.exact.weights.distribution import Distribution
+from xldice.exact.weights.distribution import Distribution, yes_or_no
 from xldice.exact.weights.joint import Scope
 from xldice.exact.weights.mixture import Cases, cases_of, every, over
 
+_Span = tuple[float, float]
+_FAIR_CHANCES = 0.01, 0.99
+"""The mean of an event is its whole table, if it is so far from 0 and 1 that subtracting loses no digit that shows."""
 _ROUNDING = 4e-16
 _open: ContextVar[tuple[tree.Function, ...]] = ContextVar("open calls", default=())
 
@@ -42,17 +46,17 @@ def _inside(function: tree.Function) -> Iterator[None]:
         _open.reset(token)
 
 
-def graph_of(roll: Roller, call: tree.Apply, scope: Scope, *, or_mean: bool = False) -> Graph | Mean | None:
+def graph_of(roll: Roller, call: tree.Apply, scope: Scope, or_mean: _Span | None = None) -> Graph | Mean | None:
     """The situations that best play meets. None unless the function is linear.
 
-    With `or_mean` it gives the mean instead, if finding the best play of a large game has given that already.
+    It gives the mean instead, if finding the best play of a large game has given one within `or_mean`.
     """
 
     def followed() -> Graph | Mean:
         assert routine
         start = ending_in(routine, *call.arguments)
         game = Game(roll, routine, start, scope) if is_game(call.function) else None
-        if game and or_mean and (mean := game.mean()):
+        if game and or_mean and (mean := game.mean()) and or_mean[0] <= mean.mean <= or_mean[1]:
             return mean
         graph = Graph(roll, start, scope, game.chosen if game else None)
         reach.follow(graph)
@@ -64,7 +68,7 @@ def graph_of(roll: Roller, call: tree.Apply, scope: Scope, *, or_mean: bool = Fa
 
     if (routine := routine_of(call.function)) is None:
         return None
-    or_mean = or_mean and is_game(call.function)
+    or_mean = or_mean if is_game(call.function) and not precision.current().whole else None
     return remembered((graph_of, call, or_mean, *[scope[name] for name in sorted(call.free)]), followed, call.length)
 
 
@@ -90,8 +94,11 @@ def outcomes(roll: Roller, call: tree.Apply, scope: Scope) -> Distribution:
         game = Game(roll, routine) if routine and is_game(function) else None
         with _inside(function):
             return nested.outcomes(roll, call, scope, game)
-    graph = graph_of(roll, call, scope)
-    assert isinstance(graph, Graph)
+    graph = graph_of(roll, call, scope, _FAIR_CHANCES if is_truth(call) else None)
+    if isinstance(graph, Mean):
+        precision.current().note(precision.Followed(widest=1))
+        return yes_or_no(graph.mean, 1 - graph.mean)
+    assert graph
     found = flow.outcomes(graph)
     precision.current().note(precision.Followed(widest=max(map(magnitude, (found.outcomes[0], found.outcomes[-1])))))
     return found
@@ -109,7 +116,7 @@ def moments(roll: Roller, call: tree.Apply, scope: Scope, *, spread: bool) -> tu
 
     if isinstance(call.function, Hold) and holding.stands_apart(call.function):
         return None
-    graph = graph_of(roll, call, scope, or_mean=not spread and not precision.current().whole)
+    graph = graph_of(roll, call, scope, None if spread else (-math.inf, math.inf))
     if isinstance(graph, Mean):
         precision.current().note(precision.Followed(widest=graph.size))
         return Fraction(graph.mean), Fraction(0), _ROUNDING * graph.size

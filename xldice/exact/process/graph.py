@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from operator import truediv
+from operator import itemgetter, truediv
 from typing import Any
 
 import numpy as np
@@ -92,7 +92,12 @@ class Graph:
         self._shortest[:] = 0
 
     def moves(self) -> Joint:
-        self._moves, self._loose = [stacked(self._moves + ([_joint_of(self._loose)] if self._loose else []))], []
+        if self._loose:
+            self._moves.append(_joint_of(self._loose))
+        if len(self._moves) > 1:
+            # Fresh memory for a long table costs more than the copy that `stacked` charges for.
+            budget.spend(100 * self._move_count)
+        self._moves, self._loose = [stacked(self._moves)], []
         return self._moves[0]
 
     def deepen(self) -> None:
@@ -146,7 +151,7 @@ class Graph:
         self.times += [1] * len(rows) if at is None else [row[at] for row in rows]
         done = self._list_ways(routine, part, first, rows, names)
         if done < len(rows):
-            columns = dict(zip(names, map(column_of, zip(*rows[done:], strict=True)), strict=True))
+            columns = {name: column_of(list(map(itemgetter(at), rows[done:]))) for at, name in enumerate(names)}
             columns[ACTION] = Column(np.arange(first + done, first + len(rows)))
             start, shortest = Joint.of(columns, routine.fixed, np.ones(len(rows) - done), 1), self._shortest[situations]
             for ending, joint in jumps.together(self._roll, part, start):
@@ -171,12 +176,13 @@ class Graph:
     def _add_ways(self, action: int, found: list[ways.Way]) -> None:
         budget.spend(3000 + len(found) * (2500 + _record_work(found[0][0][3])))
         self._move_count += len(found)
+        shortest, opened = float(self._shortest[self.owners[action]]), self.opened
         for (routine, offset, scale, arguments), weight, total in found:
             target = END
             if routine:
                 target = self.numbers.get(routine, {}).get(arguments) or self.numbered(routine, [arguments])[0]
-                if target >= self.opened:
-                    self._shortest[target] += self._shortest[self.owners[action]] * float(weight / total)
+                if shortest and target >= opened:
+                    self._shortest[target] += shortest * (weight / total)
             self._loose.append((action, target, offset, scale, weight, total))
 
     def _add_many(self, ending: Jump, joint: Joint, shortest: Weights) -> None:
@@ -199,14 +205,14 @@ class Graph:
     def numbered(self, routine: Routine, keys: Sequence[Situation]) -> list[int]:
         """The numbers of some distinct situations. Those that are new wait to be rolled."""
         numbers = self.numbers.setdefault(routine, {})
-        if new := [key for key in keys if key not in numbers]:
-            places = range(len(self), len(self) + len(new))
-            numbers.update(zip(new, places, strict=True))
-            self.situations += [(routine, key) for key in new]
-            self._waiting.setdefault(routine, []).extend(places)
+        size, before = len(self), len(numbers)
+        found = [numbers.setdefault(key, size - before + len(numbers)) for key in keys]
+        if len(numbers) > before:
+            self.situations += [(routine, key) for key, number in zip(keys, found, strict=True) if number >= size]
+            self._waiting.setdefault(routine, []).extend([number for number in found if number >= size])
             if len(self._shortest) < len(self):
                 self._shortest = np.concatenate((self._shortest, np.zeros(len(self))))
-        return [numbers[key] for key in keys]
+        return found
 
     def described(self, situations: Sequence[int]) -> str:
         """The first of them that is a call, as it would be written, or else the first call of all."""
@@ -241,6 +247,8 @@ def _joint_of(moves: list[_Move]) -> Joint:
     budget.spend(len(moves) * 2 * precision.product_work(total.bit_length()))
     budget.hold(len(moves) * total.bit_length() / 7)
     scaled = [share.numerator * (total // own) for share, own in zip(shares, denominators, strict=True)]
+    if (shared := math.gcd(total, *scaled)) > 1:
+        scaled, total = [weight // shared for weight in scaled], total // shared
     return Joint.of(columns, {}, np.array(scaled, float if total < EXACT_FLOATS else object), total)
 
 

@@ -122,6 +122,24 @@ def is_game(function: Function) -> bool:
     return any(isinstance(other, Choice) for other in recurring_with(function))
 
 
+def is_truth(root: Node) -> bool:
+    """Whether a roll gives only 1 or 0, as far as its text shows."""
+    waiting, met = [root], set[Function]()
+    while waiting:
+        match node := waiting.pop():
+            case tree.Apply(function):
+                if function not in met:
+                    met.add(function)
+                    waiting += function.rolls if isinstance(function, Choice) else [function.body]
+            case tree.If() | tree.Let():
+                waiting += node.children[1:]
+            case tree.Arithmetic((first, second), operators) if first == ONE and operators[0] == "-":
+                waiting.append(second)
+            case _ if node not in (ZERO, ONE) and as_truth(node) is not node:
+                return False
+    return True
+
+
 class Calls:
     """Tells whether a node calls any of some functions."""
 
@@ -217,9 +235,9 @@ class _Rewriter:
                 return tree.If(condition, self._ended(then, offset, scale), self._ended(otherwise, offset, scale))
             case tree.Logic() | tree.Lookup() if not calls(node.children[0]):
                 return self._ended(as_if(node), offset, scale)
-            case tree.Call(maths.truth, (inside,)) if self._is_truth(inside, set()):
+            case tree.Call(maths.truth, (inside,)) if is_truth(inside):
                 return self._ended(inside, offset, scale)
-            case tree.Call(maths.negation, (inside,)) if self._is_truth(inside, set()):
+            case tree.Call(maths.negation, (inside,)) if is_truth(inside):
                 return self._sum(tree.Arithmetic([ONE, inside], "-"), offset, scale)
             case tree.Let(_, value) if not calls(value):
                 let = renamed(_as_total(node), offset.free | scale.free)
@@ -242,17 +260,6 @@ class _Rewriter:
             name.name: x for name, x in zip(named, arguments, strict=True) if isinstance(name, tree.Name) and x.random
         }
         return wrapped(rolled, self._ended(body, offset, scale))
-
-    def _is_truth(self, node: Node, assumed: set[Function]) -> bool:
-        """Whether it gives only 1 or 0."""
-        match node:
-            case tree.Apply(function):
-                return function in assumed or self._is_truth(function.body, assumed | {function})
-            case tree.If(_, then, otherwise):
-                return self._is_truth(then, assumed) and self._is_truth(otherwise, assumed)
-            case tree.Let(_, _, body):
-                return self._is_truth(body, assumed)
-        return node in (ZERO, ONE) or as_truth(node) is node
 
     def _sum(self, node: Node, offset: Node, scale: Node) -> Node:
         terms = terms_of(node)
