@@ -46,6 +46,12 @@ def test_the_mean_of_a_huge_sum_needs_no_table():
     assert DICE_MEAN("1000000000d1000000+2") == 500000500000002
 
 
+def test_hundreds_of_dice_of_several_sizes_can_be_kept():
+    rows = DICE_DIST("pool(120d6,120d8,120d10,120d12)kh120")
+    assert [row[0] for row in rows] == list(range(120, 1441))
+    assert rows[-1][1] == pytest.approx(1 / 12**120, rel=1e-12, abs=0)
+
+
 def test_a_named_pool_of_forty_read_several_ways():
     highest = sum(1 - (face / 20) ** 40 for face in range(20))
     rows = DICE_DIST("let p=40d20; sum(p)+count(p,>=8)-2*count(p,1)+max(p)")

@@ -28,7 +28,7 @@ class Table(NamedTuple):
     def rows(self, start: int, stop: int, labels_from: int) -> "Table":
         """Without the numbers before `start`, or from `stop` on."""
         if labels_from == len(self.outcomes):
-            return Table(*(column[start:stop] for column in self))
+            return Table._make(column[start:stop] for column in self)
         kept = np.r_[start:stop, labels_from : len(self.outcomes)]
         outcomes = [*self.outcomes[start:stop], *self.outcomes[labels_from:]]
         return Table(outcomes, self.exactly[kept], self.at_least[kept], self.at_most[kept])

@@ -103,7 +103,7 @@ def ties(count: int, die: Distribution) -> Distribution:
 
 
 def _horner_work(keep: int, above: float) -> float:
-    return keep * (3500 + above * keep * (1.2 if above <= lattice.UNROLLED else above / 14 + 8))
+    return keep * (3500 + above * keep * (above / 10 + 0.4 if above <= lattice.UNROLLED else above / 14 + 8))
 
 
 def _plain_ways(count: int, faces: int, keep: int) -> list[int]:
@@ -288,7 +288,8 @@ def _by_horner(rows: Weights, faces: Weights) -> Weights:
     backwards = faces[::-1].copy()
     backwards[-1] = 0
     backwards /= backwards.sum()
-    totals, width = rows[-1], rows.shape[1]
+    totals: Weights = rows[-1]
+    width = len(totals)
     for row in rows[-2::-1]:
         totals = np.correlate(totals, backwards, "full")
         totals[:width] += row
