@@ -96,6 +96,17 @@ def test_steps_that_are_formulas_of_a_few_rolls(step, rolls, moved):
     assert_agrees(f"times(6, s=0, {step})", Die([0]).map(moved, *rolls, repeat=6))
 
 
+def test_counts_that_share_their_first_states():
+    for count in (7, 5, 4, 6):
+        walk = Die([0]).map(lambda s, x: max(0, s + x - 2), d(4), repeat=count)
+        assert_agrees(f"times({count}, s=0, max(0, s+d4-2))", walk)
+
+
+def test_a_long_run_through_many_states():
+    """Every state is as likely as any other in the end."""
+    assert chances("times(2000, s=0, mod(3*s+d20, 701))") == pytest.approx(dict.fromkeys(range(701), 1 / 701))
+
+
 def test_a_pool_as_the_state():
     assert_agrees("times(4, s=pool(), pool(s, d6)kh2)", d(6).highest(4, 2))
     assert DICE_FRACTION("steps(s=pool(), unique(pool(s, d4)), size(s)=4)") == "25/3"

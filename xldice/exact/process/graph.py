@@ -1,5 +1,6 @@
 """The situations that a roll can come to, and the moves between them. They are rolled depth by depth."""
 
+import copy
 import math
 from collections.abc import Callable, Sequence
 from operator import itemgetter, truediv
@@ -35,7 +36,10 @@ _Move = tuple[int, int, Any, Any, Any, Any]
 
 
 class Graph:
-    """An *action* is one part or one option of one situation, and its moves have chances that add up to 1."""
+    """The transitions of a Markov decision process, whose states are called situations.
+
+    An *action* is one part or one option of one situation, and its *moves* have chances that add up to 1.
+    """
 
     def __init__(self, roll: Roller, start: Node, scope: Scope, offer: Offer | None = None) -> None:
         """`start` ends in jumps."""
@@ -84,11 +88,23 @@ class Graph:
 
     @property
     def least_left(self) -> float:
-        """No more than the chance of coming to a situation that is not rolled, and quick to work out."""
+        """A quick lower bound on the chance of coming to a situation that is not rolled."""
         return float(self._shortest[self.opened : len(self)].sum())
 
+    def copy(self) -> "Graph":
+        """One that can be deepened while this one stays as it is."""
+        budget.spend(20_000 + 100 * len(self))
+        other = copy.copy(self)
+        vars(other).update(
+            {name: copy.copy(x) for name, x in vars(self).items() if isinstance(x, list | dict | np.ndarray)}
+        )
+        other.numbers = {routine: dict(numbers) for routine, numbers in self.numbers.items()}
+        other._waiting = {routine: list(numbers) for routine, numbers in self._waiting.items()}
+        other._listers = {}
+        return other
+
     def forget_chances(self) -> None:
-        """For a graph of all the options, where the chances of the ways to a situation do not add up."""
+        """Stops `least_left` from being kept up, where nothing needs it."""
         self._shortest[:] = 0
 
     def moves(self) -> Joint:

@@ -12,11 +12,13 @@ from xldice.exact.process.graph import START, TARGET, Graph
 from xldice.exact.process.routines import Routine, ending_in
 from xldice.exact.roller import Roller
 from xldice.exact.weights import precision
+from xldice.exact.weights.cache import remembered
 from xldice.exact.weights.distribution import Distribution, Weights, normalised
 from xldice.exact.weights.joint import Column, Joint, Pile, Scope, summed
 
 _STEPS = Builtin("steps", (whole("the number of steps", 0),), lambda steps: steps)
 _WHOLE_WORK = 5_000_000
+_SHARED_STEPS = 32
 _SQUARED_STATES = 600
 """With no more than these, many steps are taken at once, as a power of a matrix."""
 
@@ -27,32 +29,50 @@ def count_of(loop: tree.Loop) -> Node:
 
 def outcomes(roll: Roller, loop: tree.Loop, scope: Scope) -> Distribution:
     counts = roll(count_of(loop), scope)
-    step = Routine([loop.name], fixed={name: scope[name] for name in loop.next.free - {loop.name}})
-    step.parts = [ending_in(step, loop.next)]
-    graph, most = Graph(roll, ending_in(step, loop.start), scope), counts.outcomes[-1]
-    graph.forget_chances()
-    now = precision.current()
-    while graph.depth <= most and not graph.is_complete:
-        graph.deepen()
-        if len(graph) > _SQUARED_STATES or now.whole:
-            budget.foresee(most * STEP_WORK)
+    graph, now = _explored(roll, loop, scope, most := counts.outcomes[-1]), precision.current()
     # Every step leaves out the cut again, and a long run adds those up.
     if now.followed.is_cut and most * now.cut * precision.MARGIN > 1:
         raise precision.TooShallowError
-    states = [arguments[0] if routine is step else 0 for routine, arguments in graph.situations]
+    states = [0, 0, *[arguments[0] for _, arguments in graph.situations[START + 1 :]]]
     budget.spend(len(states) * 1000)
     now.note(precision.Followed(widest=max(map(magnitude, states))))
     moves, ended, done = Moves(graph), Pile(), -1
     here = Joint.of({AT: Column(np.array([START]))}, {}, np.ones(1), 1)
     for count, weight in counts.items():
-        here, done = _stepped(moves, here, count - done, can_square=graph.is_complete and not now.whole), count
+        here, done = _stepped(moves, here, count - done, graph), count
         ended.add(here.times(counts.share(weight)))
     found = (joint := ended.joint()).distribution(joint.column(AT)).mapped(states.__getitem__)
     return found if found.whole else normalised(found.outcomes, found.weights)
 
 
-def _stepped(moves: Moves, here: Joint, steps: int, *, can_square: bool) -> Joint:
-    size = len(moves.counts)
+def _explored(roll: Roller, loop: tree.Loop, scope: Scope, steps: int) -> Graph:
+    """The states that so many steps can come to. Loops that differ only in their counts share the first of them."""
+    names = (loop.next.free - {loop.name}) | loop.start.free
+    shared_steps = min(2 ** steps.bit_length() // 2, _SHARED_STEPS)
+
+    def begun() -> Graph:
+        step = Routine([loop.name], fixed={name: scope[name] for name in loop.next.free - {loop.name}})
+        step.parts = [ending_in(step, loop.next)]
+        graph = Graph(roll, ending_in(step, loop.start), scope)
+        graph.forget_chances()
+        while graph.depth <= shared_steps and not graph.is_complete and len(graph) <= _SQUARED_STATES:
+            graph.deepen()
+        graph.moves()
+        return graph
+
+    subject = _explored, loop.name, loop.start, loop.next, shared_steps, *[scope[name] for name in sorted(names)]
+    graph = remembered(subject, begun, loop.length)
+    graph = graph if graph.is_complete else graph.copy()
+    while graph.depth <= steps and not graph.is_complete:
+        if len(graph) > _SQUARED_STATES or precision.current().whole:
+            budget.foresee(steps * STEP_WORK)
+        graph.deepen()
+    return graph
+
+
+def _stepped(moves: Moves, here: Joint, steps: int, graph: Graph) -> Joint:
+    """The chances of the states after so many more steps, by the quickest of three methods."""
+    size, can_square = len(graph), graph.is_complete and not precision.current().whole
     squaring = steps.bit_length() * (100_000 + size**3 / 5 + size**2 * 20)
     if (
         can_square
@@ -62,10 +82,12 @@ def _stepped(moves: Moves, here: Joint, steps: int, *, can_square: bool) -> Join
     ):
         budget.spend(squaring)
         return _by_squaring(moves, here.in_floats(), steps)
-    if size <= _SQUARED_STATES and steps > 2:
-        return _by_vector(moves, here, steps)
-    budget.foresee(steps * STEP_WORK)
-    for _ in budget.paced(range(steps)):
+    if size > _SQUARED_STATES:
+        budget.foresee(steps * STEP_WORK)
+    for done in budget.paced(range(steps)):
+        is_dense = not here.whole and 2 * moves.counts[here.column(AT).codes].sum() > len(moves.joint)
+        if (is_dense or size <= _SQUARED_STATES) and steps - done > 2:
+            return _by_vector(moves, here, steps - done)
         moved = Pile()
         for pairs in moves.made_from(here):
             moved.add(Joint.of({AT: pairs.column(TARGET)}, {}, pairs.weights, pairs.total).merged())
@@ -74,7 +96,7 @@ def _stepped(moves: Moves, here: Joint, steps: int, *, can_square: bool) -> Join
 
 
 def _by_vector(moves: Moves, here: Joint, steps: int) -> Joint:
-    """Where the states are few, every one has its place in a vector, whether or not it can be reached yet."""
+    """Every state has its place in a vector, whether or not it can be reached yet."""
     size, moved = len(moves.counts), moves.joint
     bits = here.total.bit_length() + steps * moved.total.bit_length() if here.whole and moved.whole else 0
     work = steps * (10_000 + len(moved) * precision.product_work(bits / 2, bits / steps))
@@ -102,7 +124,7 @@ def _by_vector(moves: Moves, here: Joint, steps: int) -> Joint:
 
 
 def _by_squaring(moves: Moves, here: Joint, steps: int) -> Joint:
-    """Beside the chances go the ways that are possible, since a float may underflow."""
+    """Steps by a power of the transition matrix. A second matrix keeps what is possible, since floats underflow."""
     size, at = len(moves.counts), here.column(AT).codes
     matrix, links = np.zeros((size, size)), np.zeros((size, size), dtype=np.float32)
     np.add.at(matrix, (moves.sources, moves.targets), moves.joint.in_floats().weights)
