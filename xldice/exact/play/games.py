@@ -51,7 +51,7 @@ class Mean(NamedTuple):
 
 
 class Game:
-    """Grows as it is asked about more situations."""
+    """Gives the best option in any situation of a game. Its graph grows as it is asked about more of them."""
 
     def __init__(self, roll: Roller, routine: Routine, start: Node = _NOWHERE, scope: Scope | None = None) -> None:
         self._roll, self._routine, self._now = roll, routine, precision.Precision(_CUT)
@@ -69,7 +69,7 @@ class Game:
         self._made: dict[int, Decision] = {}
 
     def mean(self) -> Mean | None:
-        """Of the start, if the game is finite, and too large for its fraction to be worth finding."""
+        """The mean of the start under best play. None unless the game is finite, and too large for a fraction."""
         graph = self._graph
         with self._working():
             self._follow(_FIRST_DEPTH, _FIRST_BYTES)
@@ -239,7 +239,10 @@ class Game:
             ) from None
 
     def _problem(self) -> tuple[Problem, Levels]:
-        """The parts of a situation that is no choice become one action. Those not rolled give 0, and come last."""
+        """The graph as arrays for the solver.
+
+        The parts of a situation that is no choice become one action. Situations not rolled give 0, and come last.
+        """
         graph, moves = self._graph, self._graph.moves()
         size, (actions, targets) = len(graph), moves.codes[:2]
         budget.spend(200_000 + 100 * size + 60 * len(moves))

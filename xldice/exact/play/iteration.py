@@ -32,7 +32,7 @@ _ROUGH_ROUNDS, _ROUGH_STEPS = 15, 60
 
 
 class Problem(NamedTuple):
-    """Every situation but `END` has an action, and takes one. Every action has a move."""
+    """A Markov decision process. Every situation but `END` has an action, and every action has a move."""
 
     senses: Weights
     """Of each situation: 1 if it wants the highest mean, -1 the lowest, and 0 if it has no choice."""
@@ -88,7 +88,7 @@ def early_means(problem: Problem, levels: Levels, sweeps: int) -> Weights:
 
 
 def _once_each(numbers: Weights, slots: Weights) -> Weights:
-    """Without repeats. `slots` is room to work in, with a place for every number."""
+    """The distinct numbers, found without a sort. `slots` is room to work in, with a place for every number."""
     slots[numbers] = places = np.arange(len(numbers))
     return numbers[slots[numbers] == places]  # type: ignore[no-any-return]
 
@@ -249,7 +249,7 @@ class _Solver:
             self._values[situations] = means
 
     def _iterated(self, policy: Weights) -> Weights:
-        """Where aims are opposed, or the first policy has no finite mean, sweeps alone lead on from a bad policy."""
+        """Policy iteration. Where a policy comes back or has no finite mean, sweeps alone lead on from it."""
         met: set[bytes] = set()
         endless, is_finite = None, False
         for done in range(_MOST_ROUNDS):

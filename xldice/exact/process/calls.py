@@ -47,7 +47,7 @@ def _inside(function: tree.Function) -> Iterator[None]:
 
 
 def graph_of(roll: Roller, call: tree.Apply, scope: Scope, or_mean: _Span | None = None) -> Graph | Mean | None:
-    """The situations that best play meets. None unless the function is linear.
+    """The situations that a call comes to, under best play if it has choices. None unless the function is linear.
 
     It gives the mean instead, if finding the best play of a large game has given one within `or_mean`.
     """

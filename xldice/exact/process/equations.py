@@ -24,7 +24,7 @@ class DivergesError(Exception):
 
 
 class Links:
-    """Links between numbered things, ready to be taken by their first end."""
+    """An adjacency list in arrays. `firsts` gives one end of each link, as a number below `size`."""
 
     def __init__(self, firsts: Weights, size: int) -> None:
         budget.spend(20_000 + 30 * len(firsts) + 5 * size)
@@ -32,15 +32,15 @@ class Links:
         self.counts = np.bincount(firsts, minlength=size)
         self.starts = self.counts.cumsum() - self.counts
 
-    def of(self, things: Weights) -> tuple[Weights, Weights]:
-        """For each link of these things: the place of its thing among them, and its own number."""
-        origins, numbers = fanned(self.counts[things])
+    def of(self, nodes: Weights) -> tuple[Weights, Weights]:
+        """For each link from these nodes: the place of its node among them, and the link's own number."""
+        origins, numbers = fanned(self.counts[nodes])
         budget.spend(15_000 + 20 * len(origins))
-        return origins, self.order[self.starts[things][origins] + numbers]
+        return origins, self.order[self.starts[nodes][origins] + numbers]
 
 
 def levels(size: int, rows: Weights, columns: Weights, width: int = 0) -> tuple[list[Weights], Weights]:
-    """Groups of unknowns that each need only those of earlier groups, and the others, which can come to a cycle.
+    """A topological sort: groups of unknowns that need only earlier groups, and the rest, which can come to a cycle.
 
     With `width`, it stops once the groups have fewer than so many on average, and all the rest count as others.
     """

@@ -65,7 +65,7 @@ def _is_all(column: Column, rows: Weights, wanted: int) -> bool:
 
 
 def _solved(graph: Graph, results: list[Any], kinds: Weights) -> Distribution:
-    """With a set of equations for each outcome. `kinds` says which of them each move that ends gives."""
+    """The chance of each result, by a set of equations for each. `kinds` gives the result of each move that ends."""
 
     def chances(system: System) -> Distribution:
         ends = system.targets == END
@@ -131,7 +131,7 @@ def _as_grid(moves: Moves, live: Joint) -> Grid | None:
 
 
 def _foresee(moves: Moves, rows: int) -> None:
-    """Steps past the number of situations go round cycles, and the cut lies dozens of times past their mean."""
+    """Refuses early if the flow would be too long: it reaches the cut after dozens of times its mean steps."""
     size, chances, goes_on = len(moves.counts), moves.joint.in_floats().weights, moves.targets != END
     leaks = np.bincount(moves.sources, chances * ~goes_on, size) + (moves.counts == 0)
     steps = solved(Matrix(moves.sources[goes_on], moves.targets[goes_on], chances[goes_on], leaks), np.ones(size))

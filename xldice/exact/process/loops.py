@@ -84,7 +84,7 @@ def _less_start(steps: Distribution) -> Distribution:
 
 
 def mean_steps(roll: Roller, loop: tree.Loop, scope: Scope) -> Chance | None:
-    """With no table of the steps. None if the loop's states cannot be listed."""
+    """The mean number of steps, found without their table. None if the loop's states cannot be listed."""
 
     def solved() -> Chance | None:
         chain = _explored(roll, loop, scope)[1]

@@ -65,7 +65,7 @@ class System:
         return summed(self.times * amounts, self.owners, self.size)
 
     def refuse_endless(self) -> None:
-        """Unless the mean number of calls is finite."""
+        """Raises NeedNotEndError unless the mean number of calls is finite."""
         if goes_onward(self.owners[self.actions], self.targets):
             return
         try:
@@ -122,7 +122,7 @@ def in_fractions_if_cheap(graph: Graph, task: Callable[[System], Result]) -> Res
 
 
 def as_fraction(number: Any) -> Fraction:
-    """Refuses one that no cell could hold."""
+    """The number as a fraction. Raises TooBig if no cell could hold it."""
     if not abs(number) < 2**limits.NUMBER_BITS:
         raise TooBig("a number in this roll has more than 300 digits, which no cell can hold")
     return Fraction(number)

@@ -118,7 +118,7 @@ class Rounds:
                 refuse_growth(name)
 
     def _round(self, scope: Scope, depth: int) -> Part:
-        """The stack is a list, so that Python's does not limit the depth."""
+        """One depth-first pass over the calls. Its stack is a list, so that Python's does not limit the depth."""
         path: list[tuple[Situation | None, Work]] = [(None, self._part(self._call, scope))]
         is_open: dict[Situation, bool] = {}
         sent: Any = None
@@ -227,7 +227,7 @@ class Rounds:
         return (yield from self._mixed(first, ways))
 
     def _together(self, node: Node, scope: Scope) -> Work:
-        """Every child that calls is rolled once."""
+        """For a node that rolls each child exactly once: the node, with what is known in place of its calls."""
         parts = []
         for child in node.children:
             parts.append((yield from self._part(child, scope)))
@@ -284,7 +284,7 @@ class Rounds:
 
 
 def _mean(table: Distribution, aim: str | None) -> float:
-    """0 if it is within rounding of that."""
+    """The mean of a table by an aim, or 0 if it is within rounding of 0."""
     budget.spend(5000 + 600 * len(table))
     terms = table.chances() * np.array([worth(outcome, aim) for outcome in table.outcomes], dtype=float)
     return mean if abs(mean := math.fsum(terms)) > 1e-14 * abs(terms).sum() else 0.0
@@ -298,7 +298,7 @@ def _both(first: Part, second: Part) -> Part:
 
 
 def _after(first: Part, parts: Sequence[tuple[Chance, Part]]) -> Part:
-    """One of some tabled parts, by a chance that `first` decides."""
+    """The mixture of some parts whose tables are known, with the chance that `first` has lost taken off."""
     known = [(chance * part.kept, part.roll) for chance, part in parts if isinstance(part.roll, Known)]
     is_whole = all(part.is_whole for _, part in parts)
     kept = 1 if is_whole else float(sum(chance for chance, _ in known))

@@ -26,9 +26,9 @@ _COUNTED = Builtin("counted", (whole("the number of rolls before #", 0),), lambd
 
 
 class Routine:
-    """With a value for each parameter, it is a *situation*. Its outcome is the sum of those of its parts.
+    """A definition, a choice or a loop's step, as parts that end in jumps. With arguments it is a *situation*.
 
-    The parts of a choice are its rolls, and only one is taken.
+    Its outcome is the sum of those of its parts. The parts of a choice are its options, and only one is taken.
     """
 
     def __init__(self, parameters: Iterable[str], function: Function | None = None, fixed: Scope | None = None) -> None:
@@ -98,7 +98,7 @@ def counted(times: Node) -> Node:
 
 
 def ready(node: Node) -> Node:
-    """A part of a function, as the engine takes it."""
+    """A part of a function's body, with its `let`s prepared for the planner."""
     return remembered((ready, node), lambda: prepared(node), node.length) if node.random or node.has_let else node
 
 
