@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 
 import xldice
 from tests import generated
-from xldice import limits
+from xldice import budget, limits
 from xldice.catalogue import answer, reply
 from xldice.exact.answers import sweeps, swept_moments
-from xldice.exact.plan import run
+from xldice.exact.plan import run, sizes
 
 SIZES = [3, 0, 1, 7, 2, 7, 5]
 TARGETS = [-1, 0, 1, 2, 2.5, 3, 5, 8, 12, 20, 45]
@@ -125,6 +125,20 @@ def test_generated_grids(roll, name, random):
     roll = f"@2+@1*({roll})" if "given" not in roll else f"let u=@1+@2; {roll}"
     with mock.patch.object(swept_moments, "_FEW_ROWS", 1), mock.patch.object(run, "_FEW_WAYS", 2):
         assert_as_alone(name, f"{roll}>=4" if name == "DICE_PROB" else roll, [2, 1, 3], [1, 2, 3])
+
+
+@pytest.mark.parametrize("target", ["2", "@2-3", "@1/2"])
+def test_a_named_pool_by_size_is_read_in_batches(target, monkeypatch):
+    monkeypatch.setattr(sizes, "_BATCH_ROWS", 10)
+    event = f"(let p=@1d10; count(p,>=@2)-count(p,1))>={target}"
+    assert_as_alone("DICE_PROB", event, [3, 1, 2, 0, 8, 20], [2, 7, 9])
+
+
+def test_cells_that_are_worked_out_together_are_charged_little():
+    with budget.Budget(limits.SWEEP_WORK) as spent:
+        cells = xldice.DICE_PROB("d20+@1>=@2", [[bonus] for bonus in range(100)], [list(range(100))])
+    assert cells[5][15] == pytest.approx(0.55)
+    assert spent.allowed - spent.left < 100 * 100 * 3000
 
 
 def test_keeps_by_listing_every_roll():

@@ -16,7 +16,8 @@ from xldice.errors import DiceError, NotFound
 
 Arguments = Sequence[Cell | Grid]
 Answer = float | str | DiceError
-_CELL_WORK = 30_000
+# For every cell, and more for one that is asked by itself, whose arguments are read anew.
+_CELL_WORK, _ALONE_WORK = 300, 25_000
 _MENTION = re.compile(r"[@＠]\s*(\d)")
 
 
@@ -90,13 +91,16 @@ def spill(
     grids = [given for position in positions if isinstance(given := arguments[position], list)]
     height, width = max(len(grid) for grid in grids), max(len(grid[0]) for grid in grids)
     check_shape(height, width)
-    with budget.Budget(limits.SWEEP_WORK):
+    with budget.Budget(limits.SWEEP_WORK) as shared:
         budget.spend(height * width * _CELL_WORK)
         columns = {at: _stretched(grid, height, width) for at, grid in zip(positions, grids, strict=True)}
-        known = together(function, arguments, columns)
+        known = list(map(together(function, arguments, columns).get, range(height * width)))
+        if (work := known.count(None) * _ALONE_WORK) > shared.allowed:
+            budget.refuse()
+        # If too little is left for the others, the cells that have their answers keep them.
+        budget.spend(min(work, shared.left))
         answers = [
-            answer(picked(arguments, columns, index)) if found is None else found
-            for index, found in enumerate(map(known.get, range(height * width)))
+            answer(picked(arguments, columns, index)) if found is None else found for index, found in enumerate(known)
         ]
     return [answers[start : start + width] for start in range(0, len(answers), width)]
 

@@ -1,7 +1,6 @@
 """What the sweeps of chances and of moments share. A cell is a row of a joint whose columns are the parameters."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +12,10 @@ from xldice.core.builtins import pools
 from xldice.core.numbers import Rational
 from xldice.core.roll import Roll
 from xldice.core.tree import Node
-from xldice.errors import DiceError, TooBig
 from xldice.exact.formulas import value_of
 from xldice.exact.kernels import dice, ranks
 from xldice.exact.plan.columns import computed
+from xldice.exact.plan.settling import skipping_faults
 from xldice.exact.weights.distribution import Distribution, Weights
 from xldice.exact.weights.joint import Column, Joint, column_of
 
@@ -78,13 +77,3 @@ def keeps_in(node: Node, cells: Joint) -> Iterator[Keeps]:
                 fits = (counts > 0) & (counts <= ranks.most_dice(die)) & (numbers >= 0)
                 if len(rows := (fits & (kinds == place)).nonzero()[0]):
                     yield Keeps(rows, die if sign > 0 else die.negated(), counts[rows], keeps[rows], sign)
-
-
-class skipping_faults(suppress):
-    """A cell with a fault is left to be asked by itself, which gives the reason. Too much work ends the whole sweep."""
-
-    def __init__(self) -> None:
-        super().__init__(DiceError)
-
-    def __exit__(self, kind: type[BaseException] | None, *others: object) -> bool:
-        return kind is not None and issubclass(kind, DiceError) and not issubclass(kind, TooBig)

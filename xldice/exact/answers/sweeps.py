@@ -70,7 +70,7 @@ def _by_tables(event: tree.Node, fixed: Scope, swept: Swept, cells: int) -> list
         return None
     count = _swept_count(roll, swept)
     names = sorted(roll.free - fixed.keys() - {count})
-    budget.spend(cells * 1000)
+    budget.spend(cells * 300)
     alike: dict[tuple[Any, ...], list[int]] = defaultdict(list)
     for cell, key in enumerate(zip(*[swept[name] for name in names], swept.get(count, [1] * cells), strict=True)):
         alike[key].append(cell)

@@ -22,7 +22,7 @@ from xldice.core.tree import Node
 from xldice.errors import DiceError, TooBig
 from xldice.exact import engine
 from xldice.exact.answers import tails
-from xldice.exact.answers.cells import CELL, Swept, as_joint, counts_in, keeps_in, numbered, skipping_faults
+from xldice.exact.answers.cells import CELL, Swept, as_joint, counts_in, keeps_in, numbered
 from xldice.exact.answers.moments import Moments, Summary
 from xldice.exact.answers.questions import planned
 from xldice.exact.kernels import ranks
@@ -30,6 +30,7 @@ from xldice.exact.plan import run
 from xldice.exact.plan.columns import computed
 from xldice.exact.plan.folding import as_truth
 from xldice.exact.plan.rewrite import terms_of
+from xldice.exact.plan.settling import skipping_faults
 from xldice.exact.weights import precision
 from xldice.exact.weights.distribution import Weights, wholes
 from xldice.exact.weights.joint import Column, Joint, distinct

@@ -31,7 +31,8 @@ def computed(node: Node, joint: Joint) -> Column:
     if len(joint) > _FEW_ROWS:
         try:
             budget.spend(node.length * (3000 + 2 * len(joint)))
-            return Column(np.full(len(joint), _in_numpy(node, joint), dtype=np.int64))
+            found = np.asarray(_in_numpy(node, joint), dtype=np.int64)
+            return Column(found if found.ndim else found.repeat(len(joint)))
         except _NotPlainError:
             pass
     scopes, kinds = joint.groups(node.free)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 from xldice import budget
@@ -13,7 +13,7 @@ from xldice.core.builtins.maths import OPERATORS
 from xldice.core.builtins.symbols import Made
 from xldice.core.tree import Node
 from xldice.core.values import Hand
-from xldice.exact.formulas import value_of
+from xldice.exact.formulas import NODE_WORK, formula
 from xldice.exact.plan.rewrite import VISIT_WORK, replaced
 
 _EXTREMES: dict[Any, Callable[..., Any]] = {pools.highest: max, pools.lowest: min}
@@ -26,13 +26,16 @@ class _OfFaces(Made):
     """
 
     def __init__(self, names: tuple[str, ...], others: tuple[str, ...], inner: Node, extreme: Any) -> None:
+        every_name, work, compiled = (*names, *others), 1500 + inner.length * NODE_WORK, cache(lambda: formula(inner))
+
         def amount(*values: Any) -> Any:
-            return value_of(inner, dict(zip((*names, *others), values, strict=True)))
+            budget.spend(work)
+            return compiled()(dict(zip(every_name, values, strict=True)))
 
         def of_set(face: Any, times: int, *settings: Any) -> Any:
             own = amount(face, *[times] * (len(names) - 1), *settings)
             if extreme:
-                return extreme(own, default=None)
+                return extreme(own) if own else None
             return own if len(names) == 2 else OPERATORS["*"](own, times)
 
         def meaning(dice: Hand, *settings: Any) -> Any:

@@ -23,6 +23,17 @@ class Gauge(NamedTuple):
     """If it is only ever compared with numbers that are known before the walk, those comparisons."""
 
 
+class Problem(NamedTuple):
+    """It holds no name from the roll but its free ones, so that like groups of pools are worked out once."""
+
+    pools: tuple[tuple[str, Node], ...]
+    readings: tuple[Node, ...]
+    gauges: tuple[tuple[str, Gauge], ...]
+    results: Node
+    """A `Row` of formulas in the gauges. They become the columns "=0", "=1" and so on."""
+    free: frozenset[str]
+
+
 def gauged(readings: Sequence[Node], results: Node) -> tuple[dict[str, Gauge], Node]:
     """`results` uses "#0" for the first reading, and so on. Gives the gauges by name, and the results in those."""
     apart = _Gauges(readings, adds=False)

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import count
 from typing import NamedTuple, TypeVar
 
@@ -14,7 +15,7 @@ from xldice.errors import DiceError, TooBig
 from xldice.exact.plan import sizes, steps, together
 from xldice.exact.plan.columns import computed
 from xldice.exact.plan.folding import fork
-from xldice.exact.plan.settling import BY_HANDS, CAREFUL, EAGER, NEVER, UnsureError, settled
+from xldice.exact.plan.settling import BY_HANDS, CAREFUL, EAGER, NEVER, UnsureError, doubting_faults, settled
 from xldice.exact.roller import Roller
 from xldice.exact.weights import operators, precision
 from xldice.exact.weights.cache import remembered
@@ -111,15 +112,11 @@ class _Run:
         return None
 
     def _take(self, step: steps.Step, joint: Joint) -> None:
-        if isinstance(step, steps.Read) and len(joint) > _FEW_WAYS and (built := self._by_sizes(step, joint)):
-            for batch in built:
-                self._go_on(step.rest, batch)
-        elif isinstance(step, steps.Read):
-            self._joined(step.rest, joint, *self._each(joint, step.problem.free, lambda scope: self._read(step, scope)))
+        if isinstance(step, steps.Read):
+            if len(joint) <= _FEW_WAYS or not self._by_sizes(step, joint):
+                self._joined(step.rest, joint, *self._each(joint, step.problem.free, partial(self._read, step)))
         elif isinstance(step, steps.Guess):
-            self._joined(
-                step.rest, joint, *self._each(joint, step.value.free, lambda scope: self._guessed(step, scope))
-            )
+            self._joined(step.rest, joint, *self._each(joint, step.value.free, partial(self._guessed, step)))
         elif not step.value.random:
             columns = {name: joint.column(name) for name in joint.names} | {step.name: computed(step.value, joint)}
             self._go_on(step.rest, Joint.of(columns, joint.fixed, joint.weights, joint.total))
@@ -162,7 +159,8 @@ class _Run:
         scopes, kinds = joint.groups(step.value.free)
         has_parts = len(scopes) > _FEW_WAYS and isinstance(step.value, tree.Let | tree.If | tree.Arithmetic)
         if isinstance(step, steps.Roll) and (has_parts or not step.value.random):
-            self._take(step, joint)
+            read = steps.as_read(step, whole.free.intersection(joint.names), self._care) if has_parts else None
+            self._take(read or step, joint)
             return True
         rolls = self._for(scopes, lambda scope: self._roll(step.value, scope))
         if isinstance(step, steps.Pass):
@@ -181,7 +179,7 @@ class _Run:
         for roll, rows in zip(rolls, np.split(order, np.bincount(kinds).cumsum()[:-1]), strict=True):
             own = Column(targets.codes[rows], targets.values).listed()
             weights, possible = operators.passing_each(roll, step.comparison, own)
-            parts.append(Joint.single_of(step.name, Column(possible.T.nonzero()[1]), weights.T[possible.T], roll.total))
+            parts.append(Joint.rolled({step.name: Column(possible.T.nonzero()[1])}, weights.T[possible.T], roll.total))
             counts.append(possible.sum(axis=0))
         lengths = np.concatenate(counts).astype(np.intp)
         for batch in joined_to(joint.rows(order), stacked(parts), lengths.cumsum() - lengths, lengths):
@@ -206,28 +204,23 @@ class _Run:
         for batch in joined(joint, kinds, parts):
             self._go_on(rest, batch)
 
-    def _by_sizes(self, step: steps.Read, joint: Joint) -> Iterator[Joint] | None:
-        try:
-            return sizes.read(step.problem, self._roll, joint)
-        except TooBig:
-            raise
-        except DiceError:
-            return None
+    def _by_sizes(self, step: steps.Read, joint: Joint) -> bool:
+        """Takes the step for all the rows at once, if they differ much in nothing but the number of dice."""
+        batches = sizes.read(step.problem, self._roll, joint)
+        for batch in batches or ():
+            self._go_on(step.rest, batch)
+        return batches is not None
 
     def _read(self, step: steps.Read, scope: Scope) -> Joint:
         problem, care = step.problem, self._care
-        try:
+        with doubting_faults():
             return remembered(
                 (problem, care, *sorted(scope.items())), lambda: together.solved(problem, self._roll, scope, care)
             )
-        except DiceError as fault:
-            raise fault if isinstance(fault, TooBig) else UnsureError(fault) from None
 
     def _guessed(self, step: steps.Guess, scope: Scope) -> Joint:
-        try:
+        with doubting_faults():
             values = self._roll(step.value, scope).outcomes
-        except DiceError as fault:
-            raise fault if isinstance(fault, TooBig) else UnsureError(fault) from None
         return Joint.of({step.name: column_of(values)}, {}, np.ones(len(values)), 1)
 
 

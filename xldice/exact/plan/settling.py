@@ -1,6 +1,7 @@
 """Once a name is rolled: take the branches that it decides, and merge the rows that the rest cannot tell apart."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 
 from xldice.core import tree
 from xldice.core.tree import Node
@@ -23,6 +24,27 @@ class UnsureError(Exception):
         self.fault = fault
 
 
+class doubting_faults:
+    """Inside `with doubting_faults():`, any fault but too much work becomes an `UnsureError`."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, fault: BaseException | None, traceback: object) -> None:
+        if isinstance(fault, DiceError) and not isinstance(fault, TooBig):
+            raise UnsureError(fault) from None
+
+
+class skipping_faults:
+    """Inside `with skipping_faults():`, any fault but too much work only ends the block. A slower way will find it."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, fault: BaseException | None, traceback: object) -> bool:
+        return isinstance(fault, DiceError) and not isinstance(fault, TooBig)
+
+
 def settled(root: Node, joint: Joint, care: int, *, forks: bool = False) -> Iterator[tuple[Node, Joint]]:
     """The rests of a roll, each with the rows that lead to it. Columns whose names start with a space are kept.
 
@@ -41,12 +63,8 @@ def settled(root: Node, joint: Joint, care: int, *, forks: bool = False) -> Iter
                 if len(rows := (taken == holds).nonzero()[0]):
                     waiting.append((branch, joint if len(rows) == len(joint) else joint.rows(rows)))
             continue
-        try:
+        with doubting_faults() if step.is_eager else nullcontext():
             less = with_columns(joint, step.columns, [name for name in joint.names if name[0] == " "])
-        except DiceError as fault:
-            if step.is_eager and not isinstance(fault, TooBig):
-                raise UnsureError(fault) from None
-            raise
         yield step.rest, less.merged()
 
 

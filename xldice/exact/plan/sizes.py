@@ -10,14 +10,19 @@ import numpy as np
 from xldice import budget
 from xldice.core import tree
 from xldice.exact.plan.columns import with_columns
-from xldice.exact.plan.together import Problem, by_convolution
+from xldice.exact.plan.gauges import Problem
+from xldice.exact.plan.settling import doubting_faults, skipping_faults
+from xldice.exact.plan.tallies import tallied
 from xldice.exact.pools.terms import Terms
 from xldice.exact.roller import Roller
 from xldice.exact.weights import lattice, precision
-from xldice.exact.weights.joint import EXACT_FLOATS, Column, Joint, Scope, column_of, joined_by, stacked
+from xldice.exact.weights.distribution import Weights
+from xldice.exact.weights.joint import EXACT_FLOATS, Column, Joint, Scope, column_of, joined_by, stacked, strides_of
 
+Sizes = list[tuple[int, int]]
+"""Numbers of dice, each with the place of the scope that has it."""
 _WAY = " way"
-_FEW_SIZES = 4
+_FEW_SIZES, _BATCH_ROWS = 4, 100_000
 # What solving one size by itself costs at the least, and the most rows to hold at once.
 _SIZE_WORK, _MOST_ROWS = 600_000, 2_000_000
 
@@ -40,33 +45,62 @@ def read(problem: Problem, roll: Roller, joint: Joint) -> Iterator[Joint] | None
         alike[tuple([scope[name] for name in settings])].append(way)
     if len(alike) * _FEW_SIZES > len(scopes) or not max(sizes):
         return None
-    parts = []
+    pools = []
     for ways in alike.values():
-        one = by_convolution(problem, Terms(roll, {**scopes[ways[0]], count.name: 1}))
-        if one is None or one.values or (gauges := _summed(one, [(sizes[way], way) for way in ways])) is None:
+        one = None
+        with skipping_faults():
+            one = tallied(problem, Terms(roll, {**scopes[ways[0]], count.name: 1}))
+        own = [(sizes[way], way) for way in ways]
+        if one is None or one.values or not _is_worth_it(one, own):
             return None
-        parts.append(_results(problem, gauges, scopes))
-    return joined_by(joint, kinds, stacked(parts), _WAY)
+        pools.append((one, own))
+    return _batches(problem, joint, scopes, kinds, pools)
 
 
-def _results(problem: Problem, gauges: Joint, scopes: list[Scope]) -> Joint:
+def _batches(
+    problem: Problem, joint: Joint, scopes: list[Scope], kinds: Weights, pools: list[tuple[Joint, Sizes]]
+) -> Iterator[Joint]:
+    """The pools are joined to their rows a few at a time, so that all of their tables are never held at once."""
+    settings = {name: column_of([scope[name] for scope in scopes]) for name in problem.results.free & problem.free}
+    parts, is_due, rows = [], np.zeros(len(scopes), dtype=bool), 0
+    for number, (one, sizes) in enumerate(pools, 1):
+        with doubting_faults():
+            parts.append(_results(problem, _summed(one, sizes), settings))
+        is_due[[way for _, way in sizes]] = True
+        if (rows := rows + len(parts[-1])) > _BATCH_ROWS or number == len(pools):
+            due = is_due[kinds].nonzero()[0]
+            yield from joined_by(joint.rows(due), kinds[due], stacked(parts), _WAY)
+            parts, is_due[:], rows = [], False, 0
+
+
+def _results(problem: Problem, gauges: Joint, settings: dict[str, Column]) -> Joint:
     columns = {name: gauges.column(name) for name in gauges.names}
-    for name in problem.results.free & problem.free:
-        codes, values = column_of([scope[name] for scope in scopes])
+    for name, (codes, values) in settings.items():
         columns[name] = Column(codes[columns[_WAY].codes], values)
     formulas = {f"={place}": result for place, result in enumerate(problem.results.children)}
     return with_columns(Joint.of(columns, {}, gauges.weights, gauges.total), formulas, [_WAY]).merged()
 
 
-def _summed(one: Joint, sizes: list[tuple[int, int]]) -> Joint | None:
+def _layout(one: Joint, most: int) -> tuple[list[int], float]:
+    """For up to so many dice: how many values each gauge may have, and the work of building their tables."""
+    spans = [most * span + 1 for span in np.ptp(one.codes, axis=1).tolist()]
+    points = min(math.prod(spans), 10**30)
+    return spans, (most + 1) * (2 * lattice.convolution_work(points / 2, points / max(most, 1)) + 5000)
+
+
+def _is_worth_it(one: Joint, sizes: Sizes) -> bool:
+    if not 0 < (most := max(sizes)[0]) < 2**31 or abs(one.codes).max() >= 2**31:
+        return False
+    spans, work = _layout(one, most)
+    return work <= len(sizes) * _SIZE_WORK and math.prod(spans) * len(sizes) <= _MOST_ROWS
+
+
+def _summed(one: Joint, sizes: Sizes) -> Joint:
     """The gauges of so many dice for each way, from those of one die. They are packed as digits of one number."""
     most, lows = max(sizes)[0], one.codes.min(axis=1)
-    spans = [most * span + 1 for span in (one.codes.max(axis=1) - lows).tolist()]
-    points, strides = math.prod(spans), [math.prod(spans[:place]) for place in range(len(spans))]
-    work = (most + 1) * (2 * lattice.convolution_work(points / 2, points / max(most, 1)) + 5000)
-    if work > len(sizes) * _SIZE_WORK or points * len(sizes) > _MOST_ROWS or abs(one.codes).max() >= 2**31 or not most:
-        return None
-    budget.spend(work + points * len(sizes) * 10)
+    spans, work = _layout(one, most)
+    strides = strides_of(spans)
+    budget.spend(work + math.prod(spans) * len(sizes) * 10)
     is_whole = one.whole and most * math.log2(one.total) < math.log2(EXACT_FLOATS) - 1
     places = np.array(strides) @ (one.codes - lows[:, None])
     die, marks = np.bincount(places, (one if is_whole else one.in_floats()).weights), np.bincount(places) * 1.0

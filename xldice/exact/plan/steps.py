@@ -7,7 +7,7 @@ from xldice.core.builtins import maths, pools
 from xldice.core.tree import Node
 from xldice.exact.plan import lets
 from xldice.exact.plan.folding import Names, Row, folded, is_known
-from xldice.exact.plan.gauges import gauged
+from xldice.exact.plan.gauges import Problem, gauged
 from xldice.exact.plan.readings import Group, can_guess, group_of, is_tally, settings_in
 from xldice.exact.plan.rewrite import (
     Bindings,
@@ -23,7 +23,6 @@ from xldice.exact.plan.rewrite import (
     wrapped,
 )
 from xldice.exact.plan.settling import BY_HANDS, EAGER, NEVER
-from xldice.exact.plan.together import Problem
 from xldice.exact.pools.terms import has_stream
 
 
@@ -183,6 +182,21 @@ def finer(value: Node, varying: Names, around: Roll | None) -> Roll | Pass | Non
         if is_known(target, target.free) and not target.free.isdisjoint(varying):
             return Pass(name, part, parent.function.name, target, rest(path[:-1], tree.Name(name)))
     return Roll(name, part, rest(path, tree.Name(name, part.is_pool)))
+
+
+def as_read(step: Roll, varying: Names, care: int) -> Read | None:
+    """For a step from `finer` that only reads a pool which it names: that reading, with all that the rest can add.
+
+    So the rest tests or merges each batch of outcomes as it comes, and the tables of all the ways are never held.
+    """
+    if not isinstance(step.value, tree.Let) or step.value.body.random or step.value.is_pool or step.rest.random:
+        return None
+    let = renamed(step.value, step.rest.free)
+    [name], (pool, formula) = let.binds, let.children
+    if not pool.is_pool or pool.has_let or formula.has_let or NEVER.name in step.rest.free:
+        return None
+    found = _step_for(name, {name: pool}, substituted(step.rest, step.name, formula), varying, care, set())
+    return found if isinstance(found, Read) else None
 
 
 def _is_named_outcome(let: tree.Let, varying: Names) -> bool:

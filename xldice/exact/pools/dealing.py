@@ -32,25 +32,27 @@ class Dealer:
 
     def branches(self, held: Weights, showing: Weights, dtype: Any) -> tuple[Weights, Weights, Weights, Weights]:
         """Each way to take some of the dice that show: its row, how many, its weight, and what it then holds."""
-        left, wanted = np.divmod(held, self._unit)
-        later = np.maximum(left - showing, 0)
-        fewest, most = np.maximum(wanted - later, 0), np.minimum(wanted, showing)
-        ways = float((most - fewest + 1).sum())
+        left = held // self._unit
+        wanted, later = held - left * self._unit, np.maximum(left - showing, 0)
+        fewest = np.maximum(wanted - later, 0)
+        choices = np.minimum(wanted, showing) - fewest + 1
+        ways = float(choices.sum())
         budget.hold(ways * 100)
-        budget.spend(40_000 + ways * 60)
-        origins, taken = fanned((most - fewest + 1).astype(np.intp))
+        budget.spend(40_000 + ways * 40)
+        origins, taken = fanned(choices.astype(np.intp, copy=False))
         taken = taken + fewest[origins]
-        cases = np.array([showing[origins], taken, later[origins], wanted[origins] - taken])
-        return origins, taken, self._factors(cases, dtype), np.where(cases[3] > 0, cases[2] * self._unit + cases[3], 0)
+        later, wanted = later[origins], wanted[origins] - taken
+        factors = self._factors(showing[origins], taken, later, wanted, dtype)
+        return origins, taken, factors, (later * self._unit + wanted) * (wanted > 0)
 
-    def _factors(self, cases: Weights, dtype: Any) -> Weights:
-        showing, taken, later, wanted_later = cases
-        if dtype.kind == "f" and (most := int((showing + later).max())) <= TABULATED:
+    def _factors(self, showing: Weights, taken: Weights, later: Weights, wanted_later: Weights, dtype: Any) -> Weights:
+        if dtype.kind == "f" and (most := int((showing if self._whole else showing + later).max())) <= TABULATED:
             ways = binomials(most)
-            here: Weights = ways[showing, taken]
+            here: Weights = ways.ravel()[showing * (most + 1) + taken]
             return (
                 here if self._whole else here * ways[later, wanted_later] / ways[showing + later, taken + wanted_later]
             )
+        cases = np.array([showing, taken, later, wanted_later])
         rows, kinds = distinct(cases)
         budget.spend(len(rows) * (1500 + 3 * precision.product_work(14 * self._unit, 14 * self._unit)))
         return np.array([self._factor(*case) for case in cases[:, rows].T.tolist()], dtype=dtype)[kinds]

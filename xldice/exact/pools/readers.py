@@ -52,6 +52,8 @@ class Reader:
     streams: list[Stream]
     most: int | None = None
     """What it holds once nothing more can change its result."""
+    only_adds = False
+    """Whether a face adds the same to it, whatever it holds."""
     faces_of: Mapping[Stream, Collection[Any]]
     """Set by the route: the faces that each stream may show."""
 
@@ -176,7 +178,7 @@ class Peak(Reader):
         self._least, self.most = (max(bound, 0) for bound in _bounds(tests)) if tests else (0, None)
 
     def prepare(self, faces: Sequence[Any]) -> Sequence[Any]:
-        return range(len(faces))
+        return [0] * len(faces)
 
     def advance(self, held: Weights, place: int, counts: Counts) -> Weights:
         held = np.maximum(held, counts[self.streams[0]])
@@ -206,6 +208,7 @@ class Total(_Listing):
             own = own if times == 1 else [OPERATORS["*"](times, each) for each in own]
             by_stream[stream] = list(map(OPERATORS["+"], by_stream[stream], own)) if stream in by_stream else own
         self._scores = self._made_whole(list(by_stream.values()))
+        self.only_adds = self._unit is not None and self.most is None
         return [mark if any(mark) else None for mark in zip(*self._scores, strict=True)]
 
     def _made_whole(self, scores: list[Sequence[Any]]) -> list[Sequence[Any]]:

@@ -28,6 +28,7 @@ class Route:
         faces = hand({face for stream in self.streams if not stream.inputs for face in self.faces_of[stream]}) or (0,)
         self.faces = faces if self.falling else faces[::-1]
         marks = [reader.prepare(self.faces) for reader in readers]
+        self.marks = dict(zip(readers, marks, strict=True))
         self.steps = self._steps(list(zip(*marks, strict=True)), readers)
         """For each step, the places of its faces."""
         self.last_step = [self._last_step(reader, own) for reader, own in zip(readers, marks, strict=True)]

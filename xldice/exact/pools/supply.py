@@ -31,10 +31,15 @@ class Supply:
         self.rest: list[Any] = totals[::-1]
         """The weight of the faces from each step on."""
         self.last = max(step for step, weight in enumerate(self.weights) if weight is not None)
+        self._tables: dict[tuple[Any, Any, int], Weights] = {}
 
     def ways(self, step: int, left: int) -> int:
         """The ways for `left` dice to fall on the faces from this step on."""
         return math.comb(self.rest[step], left) if self.is_deck else int(self.rest[step] ** left)
+
+    def all_ways(self, step: int, left: Weights, dtype: Any) -> Weights:
+        """As `ways`, for each of an array."""
+        return np.array([self.ways(step, dice) for dice in range(int(left.max()) + 1)], dtype=dtype)[left]
 
     def choices(self, step: int, left: Weights) -> tuple[Any, Any]:
         """The fewest and the most of the dice left that can show on this step."""
@@ -43,23 +48,39 @@ class Supply:
             return np.maximum(left - most_later, 0), np.minimum(left, most_here)
         return left if step == self.last else 0, left
 
+    def branches(self, step: int, left: Weights) -> Any:
+        """How many choices each of these has, as floats."""
+        if not self.is_deck:
+            return 1.0 if step == self.last else left + 1.0
+        fewest, most = self.choices(step, left)
+        return most - fewest + 1.0
+
     def factors(self, step: int, left: Weights, shown: Weights, dtype: Any) -> Weights:
         """For so many dice left and so many of them showing on this step: the ways, or the chance."""
-        weight, rest, most = self.weights[step], self.rest[step + 1], int(left.max())
-        if most <= TABULATED and not self.is_deck and dtype.kind == "f":
-            here, later = (weight, 1) if self.whole else _shares(weight, rest)
-            dice = np.arange(most + 1)
-            table = binomials(most) * np.array([float(here**k) for k in range(most + 1)])
-            if not self.whole:
-                table *= (later**dice)[dice[:, None] - dice]
-            return np.asarray(table.ravel()[left * (most + 1) + shown])
-        if self.is_deck and self.whole and dtype.kind == "f" and max(weight, most) <= TABULATED:
-            return np.asarray(binomials(max(weight, most))[weight, shown])
+        weight, most = self.weights[step], int(left.max())
+        if most <= TABULATED and dtype.kind == "f":
+            if not self.is_deck:
+                places = left * (most + 1)
+                places += shown
+                return np.asarray(self._table(step, most)[places])
+            if self.whole:
+                return np.asarray(np.array([float(math.comb(weight, k)) for k in range(most + 1)])[shown])
         lefts = np.bincount(left.astype(np.intp)).nonzero()[0]
         table = (
             self._counted(step, lefts.tolist()) if self.is_deck or self.whole else self._chances(step, lefts.tolist())
         )
         return np.asarray(table[np.searchsorted(lefts, left), shown], dtype=dtype)
+
+    def _table(self, step: int, most: int) -> Weights:
+        """The factors of dice, a row for each number left up to `most`, end to end. Like steps share one."""
+        here, later = (self.weights[step], 1) if self.whole else _shares(self.weights[step], self.rest[step + 1])
+        if (key := (here, later, most)) not in self._tables:
+            table = binomials(most) * np.array([float(here**k) for k in range(most + 1)])
+            if not self.whole:
+                dice = np.arange(most + 1)
+                table *= (later**dice)[dice[:, None] - dice]
+            self._tables = {key: table.ravel()}
+        return self._tables[key]
 
     def _counted(self, step: int, lefts: list[int]) -> Weights:
         weight, rest, most = self.weights[step], self.rest[step + 1], lefts[-1]

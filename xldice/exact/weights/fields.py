@@ -52,7 +52,7 @@ def _joint(names: list[str], outcomes: Sequence[Any], weights: Any, total: Any) 
     budget.spend(len(outcomes) * len(names) * 150)
     rows = [fields_of(outcome) for outcome in outcomes]
     columns = {name: Column(np.array([row.get(name, 0) for row in rows], dtype=np.int64)) for name in names}
-    return Joint.of(columns, {}, Joint.single_of("", Column(np.zeros(len(rows))), weights, total).weights, total)
+    return Joint.rolled(columns, weights, total)
 
 
 def _added(total: Joint, die: Joint) -> Joint:

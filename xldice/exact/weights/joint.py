@@ -1,7 +1,9 @@
 """The joint distribution of several named values, as a table with a row for each way that they can fall."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +15,8 @@ from xldice.exact.weights.distribution import ENTRY_BYTES, Chance, Distribution,
 Scope = Mapping[str, Any]
 """The value of each name."""
 EXACT_FLOATS = 2**53
+FLOAT_BITS = 900
+"""So many bits of ways can be counted in floats: neither they nor 1 over them is near the end of the range."""
 _PLAIN = 2**62
 _FEW_ROWS = 300
 # Past these, sorting the keys of the rows is quicker than marking them in a table.
@@ -43,23 +47,41 @@ def column_of(values: Sequence[Any]) -> Column:
 def _keys(codes: Weights) -> tuple[Weights, int]:
     """One number for each row, equal where the rows are, and a bound on those numbers."""
     lows, highs = np.minimum.reduce(codes, axis=1).tolist(), np.maximum.reduce(codes, axis=1).tolist()
-    keys, bound = np.zeros(codes.shape[1], dtype=np.int64), 1
-    for column, low, high in zip(codes, lows, highs, strict=True):
-        if high > low:
-            span = high - low + 1
-            digits, span = (column - low if low else column, span) if span < 2**31 else _ranked(column)
+    keys, bound = codes[0], 1
+    for place, low in enumerate(lows):
+        if (span := highs[place] - low + 1) > 1:
+            digits = codes[place].astype(np.int64, copy=False)
+            digits, span = (digits - low if low else digits, span) if span < 2**31 else _ranked(digits)
             if bound * span >= _PLAIN:
                 keys, bound = _ranked(keys)
             if bound > 1:
-                keys *= span
-            keys += digits
+                keys = keys * span
+                keys += digits
+            else:
+                keys = digits
             bound *= span
-    return keys, bound
+    return keys if bound > 1 else np.zeros(len(keys), dtype=np.int64), bound
 
 
 def _ranked(numbers: Weights) -> tuple[Weights, int]:
-    distinct, ranks = np.unique(numbers, return_inverse=True)
-    return ranks.astype(np.int64), len(distinct)
+    """The place of each number among the different ones, and how many those are."""
+    order = numbers.argsort()
+    rising, ranks = numbers[order], np.zeros(len(numbers), dtype=np.int64)
+    ranks[order[1:]] = (rising[1:] != rising[:-1]).cumsum()
+    return ranks, int(ranks[order[-1]]) + 1
+
+
+def _marked(numbers: Weights, bound: int) -> tuple[Weights, int]:
+    """As `_ranked`, without a sort, for numbers from 0 up to a modest bound."""
+    is_used = np.zeros(bound, dtype=bool)
+    is_used[numbers] = True
+    used = is_used.nonzero()[0]
+    if len(used) == bound:
+        return numbers.copy(), bound
+    # A long table is held in few bytes, since each page of fresh memory costs a fault.
+    rank_of = np.empty(bound, dtype=np.intp if bound <= len(numbers) else np.uint16 if len(used) < 2**16 else np.int32)
+    rank_of[used] = np.arange(len(used))
+    return rank_of.take(numbers, mode="clip").astype(np.intp, copy=False), len(used)
 
 
 def distinct(codes: Weights) -> tuple[Weights, Weights]:
@@ -71,15 +93,11 @@ def distinct(codes: Weights) -> tuple[Weights, Weights]:
     keys, bound = _keys(codes)
     if bound > _SPARSEST * size + 20_000 or bound > max(8 * size, _MOST_MARKS):
         budget.spend(size * 60)
-        keys, bound = _ranked(keys)
-    keys = keys.astype(np.intp, copy=False)
-    is_used = np.zeros(bound, dtype=bool)
-    is_used[keys] = True
-    used = is_used.nonzero()[0]
-    # Only the places that are used are ever touched.
-    kind_of, rows = np.empty(bound, dtype=np.int32), np.empty(len(used), dtype=np.intp)
-    kind_of[used] = np.arange(len(used), dtype=np.int32)
-    kinds = kind_of.take(keys, mode="clip").astype(np.intp)
+        keys, count = _ranked(keys)
+        kinds = keys.astype(np.intp, copy=False)
+    else:
+        kinds, count = _marked(keys.astype(np.intp, copy=False), bound)
+    rows = np.empty(count, dtype=np.intp)
     rows[kinds] = np.arange(size)
     return rows, kinds
 
@@ -134,13 +152,17 @@ class Joint:
 
     @classmethod
     def single(cls, name: str, roll: Distribution) -> "Joint":
-        return cls.single_of(name, column_of(roll.outcomes), roll.weights, roll.total)
+        return cls.rolled({name: column_of(roll.outcomes)}, roll.weights, roll.total)
 
     @classmethod
     def single_of(cls, name: str, column: Column, weights: Weights, total: Any) -> "Joint":
+        return cls.rolled({name: column}, weights, total)
+
+    @classmethod
+    def rolled(cls, columns: Mapping[str, Column], weights: Weights, total: Any) -> "Joint":
         """From weights as a `Distribution` holds them."""
         is_small = type(total) is int and total < EXACT_FLOATS
-        return cls.of({name: column}, {}, weights.astype(np.float64) if is_small else weights, total)
+        return cls.of(columns, {}, weights.astype(np.float64) if is_small else weights, total)
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -183,13 +205,14 @@ class Joint:
         """Each way that these names fall, and for every row which of those it has."""
         names = sorted(names)
         varying = [name for name in names if name in self.names]
+        if not varying:
+            return [{name: self.fixed[name] for name in names}], np.zeros(len(self), dtype=np.intp)
         rows, kinds = distinct(self.codes[[self.names.index(name) for name in varying]])
         budget.hold(len(rows) * 400)
         budget.spend(len(rows) * (300 + 50 * len(names)))
         fixed = {name: self.fixed[name] for name in names if name not in varying}
         lists = [Column(self.column(name).codes[rows], self.values.get(name)).listed() for name in varying]
-        scopes: list[Scope] = [dict(zip(varying, row, strict=True), **fixed) for row in zip(*lists, strict=True)]
-        return scopes or [fixed], kinds
+        return [dict(zip(varying, row, strict=True), **fixed) for row in zip(*lists, strict=True)], kinds
 
     def exact_weights(self) -> Weights:
         """As a `Distribution` holds them."""
@@ -241,7 +264,7 @@ def stacked(parts: Sequence[Joint]) -> Joint:
     budget.spend(sum(5000 + len(part) * (4 + 3 * len(part.names)) for part in parts))
     total: Any = least_multiple(part.total for part in parts) if all(part.whole for part in parts) else None
     if total and stays_whole(total, *parts):
-        weights = [part.out_of(total) * (total // part.total) for part in parts]
+        weights = [part.out_of(total) * (total // part.total) if part.total < total else part.weights for part in parts]
     else:
         weights, total = [part.in_floats().weights for part in parts], 1.0
     fixed = {
@@ -250,8 +273,16 @@ def stacked(parts: Sequence[Joint]) -> Joint:
         if all(name in part.fixed and part.fixed[name] == value for part in parts)
     }
     names = [name for name in (*first.names, *first.fixed) if name not in fixed]
+    if all(list(part.names) == names and _same_values(part, first) for part in parts):
+        codes = np.concatenate([part.codes for part in parts], axis=1)
+        return Joint(names, codes, first.values, fixed, np.concatenate(weights), total)
     columns = {name: _end_to_end([part.column(name) for part in parts]) for name in names}
     return Joint.of(columns, fixed, np.concatenate(weights), total)
+
+
+def _same_values(one: Joint, other: Joint) -> bool:
+    """Whether a code stands for the same in both."""
+    return all(one.values.get(name) is other.values.get(name) for name in one.names)
 
 
 def _end_to_end(columns: list[Column]) -> Column:
@@ -267,17 +298,29 @@ def _end_to_end(columns: list[Column]) -> Column:
     return Column(np.concatenate(recoded), list(codes))
 
 
+def strides_of(spans: Sequence[int]) -> list[int]:
+    """Where columns with so many values each are the digits of one number: what a 1 is worth in each."""
+    return [math.prod(spans[:place]) for place in range(len(spans))]
+
+
 def fanned(counts: Weights) -> tuple[Weights, Weights]:
     """For rows that each become so many: the row that each new one comes from, and its number among those from 0."""
+    _keep_freed_memory()
     origins = np.arange(len(counts)).repeat(counts)
     numbers = np.arange(len(origins))
     numbers -= (counts.cumsum() - counts)[origins]
     return origins, numbers
 
 
-def batches(counts: Weights, row_bytes: float) -> Iterator[slice]:
+@cache
+def _keep_freed_memory() -> None:
+    """Once it has freed one big block, glibc reuses smaller ones, and does not fault in fresh pages for each array."""
+    np.empty(2**23, dtype=np.uint8)
+
+
+def batches(counts: Weights, row_bytes: float, most_bytes: float = 40e6) -> Iterator[slice]:
     """Stretches of rows, such that each is of a modest size once its rows have become so many."""
-    reached, most = counts.cumsum(dtype=np.float64), min(400_000, 40e6 / row_bytes)
+    reached, most = counts.cumsum(dtype=np.float64), min(400_000, most_bytes / row_bytes)
     stops = np.searchsorted(reached, np.arange(most, reached[-1], most)).tolist() if reached[-1] > most else []
     return (slice(start, stop) for start, stop in zip([0, *stops], [*stops, len(counts)], strict=True) if start < stop)
 
@@ -308,12 +351,20 @@ def joined_to(joint: Joint, other: Joint, starts: Weights, counts: Weights) -> I
         ours, theirs, total = joint.in_floats().weights, other.in_floats().weights, 1.0
     values, fixed = {**joint.values, **other.values}, {**joint.fixed, **other.fixed}
     row_bytes = 24 * len(names) + (60 + total.bit_length() / 7 if ours.dtype == object else 24)
+    width, is_product = len(joint.names), pairs == len(joint) * len(other)
     for batch in batches(counts, row_bytes):
+        if is_product:
+            _keep_freed_memory()
+            weights = ours[batch, None] * theirs
+            codes = np.empty((len(names), *weights.shape), dtype=np.int64)
+            codes[:width], codes[width:] = joint.codes[:, batch, None], other.codes[:, None]
+            yield Joint(names, codes.reshape(len(names), weights.size), values, fixed, weights.ravel(), total)
+            continue
         origins, numbers = fanned(counts[batch])
         left, right = origins + batch.start, starts[batch][origins] + numbers
         codes = np.empty((len(names), len(left)), dtype=np.int64)
-        taken(joint.codes, left, codes[: len(joint.names)])
-        taken(other.codes, right, codes[len(joint.names) :])
+        taken(joint.codes, left, codes[:width])
+        taken(other.codes, right, codes[width:])
         yield Joint(names, codes, values, fixed, ours[left] * theirs[right], total)
 
 
@@ -329,12 +380,21 @@ class Pile:
         self._parts.append(joint)
         self._rows += len(joint)
         if len(self._parts) > 1 and self._rows > 2 * len(self._parts[0]) + 500_000:
-            self._parts = [self.joint()]
-            self._rows = len(self._parts[0])
+            self.joint()
+
+    @property
+    def first(self) -> Joint:
+        """Some of its rows, no two of them equal: all that it had when it last merged."""
+        return self._parts[0]
 
     @property
     def is_empty(self) -> bool:
         return not self._parts
 
     def joint(self) -> Joint:
-        return self._parts[0] if len(self._parts) == 1 else stacked(self._parts).merged()
+        if len(self._parts) > 1:
+            # The parts are let go before the merge needs its own memory.
+            self._parts = [stacked(self._parts)]
+            self._parts = [self._parts[0].merged()]
+            self._rows = len(self._parts[0])
+        return self._parts[0]
