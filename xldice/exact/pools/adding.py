@@ -56,9 +56,9 @@ class Sums:
         # A state keeps its row even if its chance underflows.
         may_vanish = weights.dtype != object and bool(weights.min() * factors.min() < 1e-300)
         is_reached = np.zeros(len(table) * may_vanish, dtype=bool)
-        stops, lengths = fans.cumsum(), fans[core_of]
-        for batch in batches(lengths, _ROW_BYTES, _BATCH_BYTES):
-            counts = lengths[batch]
+        stops = fans.cumsum()
+        for batch in batches(fans[core_of], _ROW_BYTES, _BATCH_BYTES):
+            counts = fans[core_of[batch]]
             origins = np.arange(len(counts)).repeat(counts)
             moves = (stops[core_of[batch]] - counts.cumsum()).take(origins, mode="clip")
             moves += np.arange(len(moves))

@@ -28,7 +28,7 @@ _ONE_BATCH_BYTES = 2**20
 # Fewer rows are quicker branched as they are. More moves, or a longer table of sums, would take too much memory.
 _FEW_ROWS, _MOST_MOVES, _MOST_SUMS = 6000, 600_000, 12_000_000
 _FEW_STATES_A_CORE, _MOST_KNOWN = 3, 4
-# Past so many, states are held in 32 bits where they fit, and are written a batch at a time.
+# Past so many, states are held in 16 bits where they fit, and are written a batch at a time.
 _MANY_STATES = 100_000
 
 
@@ -312,8 +312,10 @@ class Stage(NamedTuple):
         factors = self._weighed(np.ones(len(nothing), dtype=states.weights.dtype), moves)
         keys, weights = sums.moved(states.weights, core_of, np.bincount(moves.origins), links, factors)
         del core_of
-        is_narrow = len(keys) > _MANY_STATES and max(sums.furthest, int(abs(links.ends).max())) < 2**31
-        codes = np.empty((len(names), len(keys)), dtype=np.int32 if is_narrow else np.int64)
+        furthest = max(sums.furthest, int(abs(links.ends).max()), *[source.size for source in layout.supplies])
+        codes = np.empty(
+            (len(names), len(keys)), np.int16 if len(keys) > _MANY_STATES and furthest < 2**14 else np.int64
+        )
         for start in range(0, len(keys), _MANY_STATES):
             batch = slice(start, start + _MANY_STATES)
             ends = keys[batch] // sums.size
