@@ -1,6 +1,5 @@
 """The names of a roll, in the order of what depends on what, and moved in to the parts that share them."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from xldice import budget
@@ -89,7 +88,12 @@ def _stuck(body: Node, needs: list[Bindings]) -> set[str]:
     # A field moves in through a `let`, so the `let` must not move back.
     if not takes_outcomes(body) or isinstance(body.kind, Field):
         return {name for own in needs for name in own}
-    return {name for name, uses in Counter(name for own in needs for name in own).items() if uses > 1}
+    seen: set[str] = set()
+    shared: set[str] = set()
+    for own in needs:
+        shared.update(seen.intersection(own))
+        seen.update(own)
+    return shared
 
 
 def takes_outcomes(node: Node) -> bool:

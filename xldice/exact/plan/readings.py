@@ -1,6 +1,5 @@
 """What a roll needs to know of some named pools: their readings, which one walk can take together."""
 
-from collections import Counter
 from typing import NamedTuple
 
 from xldice import budget
@@ -124,8 +123,8 @@ def _rivals(first: str, bindings: Bindings, body: Node) -> set[str]:
         return set()
     budget.spend(min(body.length, 100_000) * 1000)
     counts = {node for part in (body, *bindings.values()) for node in tree.walk(part) if node.kind is pools.count}
-    counted = Counter(name for count in counts for name in streams_in(count) if name in bindings)
-    many = {name for name, times in counted.items() if times >= _MANY_COUNTS and has_stream(bindings[name])}
+    counted = [name for count in counts for name in streams_in(count)]
+    many = {name for name, value in bindings.items() if counted.count(name) >= _MANY_COUNTS and has_stream(value)}
     return many if first in many and len(many) == 2 else set()
 
 

@@ -22,13 +22,14 @@ from xldice.exact.pools.terms import PerDie, Terms, adds_by_die
 from xldice.exact.weights import lattice, precision
 from xldice.exact.weights.distribution import Distribution, certain, spaced
 from xldice.exact.weights.joint import EXACT_FLOATS, FLOAT_BITS, Column, Joint, column_of, strides_of
+from xldice.exact.weights.operators import by_doubling
 
 Scores = dict[str, Score]
 """For each gauge, what one die adds to it."""
 # Past so many points, most of a lattice is out of reach, and the walk's states are fewer.
 _MOST_POINTS = 100_000
-# Past this work, or these faces, adding one die at a time is slower than the kernels' ways with many dice.
-_DIE_BY_DIE_WORK, _FEW_FACES = 1_000_000, 100
+# Past this work, or these faces, plain convolution is slower than the kernels' ways with many dice.
+_MODEST_WORK, _FEW_FACES = 1_000_000, 100
 
 
 def tallied(problem: Problem, terms: Terms) -> Joint | None:
@@ -51,7 +52,7 @@ def tallied(problem: Problem, terms: Terms) -> Joint | None:
         return Joint.single(gauge_name, terms.tally(pool, score))
     if not adds_by_die(pool):
         return None
-    if (kinds := _kinds_of_dice(pool, terms)) and (found := _die_by_die(kinds, scores)):
+    if (kinds := _kinds_of_dice(pool, terms)) and (found := _in_floats(kinds, scores)):
         return found
     alone = [terms.tally(pool, score) for score in scores.values()]
     if any(each.numbers < len(each) for each in alone):
@@ -79,7 +80,7 @@ def _kinds_of_dice(pool: Node, terms: Terms) -> list[tuple[int, Distribution]] |
     return kinds
 
 
-def _die_by_die(kinds: list[tuple[int, Distribution]], scores: Scores) -> Joint | None:
+def _in_floats(kinds: list[tuple[int, Distribution]], scores: Scores) -> Joint | None:
     """For a modest pool whose scores are small whole numbers. The ways are counted in floats."""
     if sum([count * die.bits for count, die in kinds]) > FLOAT_BITS:
         return None
@@ -101,17 +102,13 @@ def _die_by_die(kinds: list[tuple[int, Distribution]], scores: Scores) -> Joint 
     if points > _MOST_POINTS:
         return None
     places = [[sum(map(mul, face, strides)) for face in zip(*own, strict=True)] for own in digits]
-    work = sum(
-        [count * lattice.convolution_work(points / 2, max(own)) for (count, _), own in zip(kinds, places, strict=True)]
-    )
-    if work > _DIE_BY_DIE_WORK:
+    work = lattice.convolution_work(points, points / 2) + sum([5000 * count.bit_length() for count, _ in kinds])
+    if work > _MODEST_WORK:
         return None
     budget.spend(work)
     ways = np.ones(1)
     for (count, die), own in zip(kinds, places, strict=True):
-        one = np.bincount(own, die.weights.astype(np.float64))
-        for _ in range(count):
-            ways = np.convolve(ways, one)
+        ways = np.convolve(ways, by_doubling(np.convolve, np.bincount(own, die.weights.astype(np.float64)), count))
     at = ways.nonzero()[0]
     codes = np.array(
         [at // stride % span + low for low, span, stride in zip(lows, spans, strides, strict=True)], np.int64

@@ -114,7 +114,12 @@ def _shares(weight: Any, rest: Any) -> tuple[float, float]:
 
 def binomials(most: int) -> Weights:
     """Pascal's triangle in floats, for up to `TABULATED` things. Its entries below 2^53 are exact."""
-    return _triangle(24 if most <= 24 else 64 if most <= 64 else TABULATED)[: most + 1, : most + 1]
+    return _listed(most) if most <= 20 else _triangle(64 if most <= 64 else TABULATED)[: most + 1, : most + 1]
+
+
+@cache
+def _listed(most: int) -> Weights:
+    return np.array([[math.comb(n, k) for k in range(most + 1)] for n in range(most + 1)], dtype=np.float64)
 
 
 @cache

@@ -34,7 +34,7 @@ class Walk:
     def __init__(self, readers: Mapping[str, Reader], members: Members | None = None) -> None:
         self._members: Members = members or [(1, {})]
         self._readers, route = readers, Route(list(readers.values()))
-        self._route, self.steps = route, len(route.steps)
+        self._route, self.steps = route, max(route.last_step) + 1
         self._last_step = dict(zip(readers, route.last_step, strict=True))
         budget.spend(len(route.faces) * len(route.sources) * 1000)
         budget.foresee(self.steps * STAGE_WORK)
@@ -54,6 +54,7 @@ class Walk:
         self._column = {stream: f" {number}" for number, stream in enumerate(route.streams)}
         self._ranks = {part: part.along(route.falling) for part in route.streams if isinstance(part, Part)}
         self._roles = {source: route.role(source, list(readers.values())) for source in route.sources}
+        self._can_fuse = sum(map(bool, self._roles.values())) > 1
         # What a part of one source has seen follows from the dice left. Between steps it is 0, so states pack closely.
         implied = [
             (self._column[part], self._column[part.pool], part.pool.size, ranks[0] + (ranks[1] or 0))
@@ -124,7 +125,7 @@ class Walk:
     def _repeats(self, states: Joint, step: int, live: list[str]) -> int:
         """How many of the next steps are sure to have these states and more, since it may be that no die shows."""
         sources = self._sources(states)
-        if any(map(varies_by_face, self._upstream(live))) or sum(bool(self._roles[each]) for each in sources) > 1:
+        if any(map(varies_by_face, self._upstream(live))) or self._can_fuse:
             return 0
         supplies = [self._supplies[source] for source in sources]
         last = min([self._last_step[name] for name in live] + [supply.last - 1 for supply in supplies])
@@ -161,6 +162,8 @@ class Walk:
 
     def _fused(self, states: Joint, step: int) -> Joint:
         """Joins the sources that can no longer be told apart, as a d12 and a d10 from 10 down."""
+        if not self._can_fuse:
+            return states
         first_of: dict[Any, Source] = {}
         names, codes = list(states.names), states.codes
         for source in self._sources(states):

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from xldice.exact.weights.distribution import (
 )
 from xldice.exact.weights.precision import product_work, stays_whole
 
+Rolled = TypeVar("Rolled")
 PAIR_WORK = 450
 # Whether each comparison holds when the left is lower, equal and higher.
 HOLDS = {symbol: tuple(holds(side, 0) for side in (-1, 0, 1)) for symbol, holds in COMPARISONS.items()}
@@ -175,9 +176,7 @@ def higher(a: Distribution, b: Distribution) -> Distribution:
     return Distribution(outcomes, weights, a.total * b.total) if a.whole else normalised(outcomes, weights)
 
 
-def by_doubling(
-    join: Callable[[Distribution, Distribution], Distribution], roll: Distribution, times: int
-) -> Distribution:
+def by_doubling(join: Callable[[Rolled, Rolled], Rolled], roll: Rolled, times: int) -> Rolled:
     """`times` rolls joined into one, in about log2(times) steps."""
     joined = roll
     for bit in bin(times)[3:]:
