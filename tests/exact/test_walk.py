@@ -110,6 +110,25 @@ def test_two_tallies_of_more_ways_than_a_float_holds():
     assert DICE_PROB("let p=25d10; count(p,>=8)*100+count(p,1)*count(p,1)=716") == pytest.approx(ways / 1e25, rel=1e-13)
 
 
+@pytest.mark.parametrize("text", [*CASES, "let p=cancel(9d6,9d6); max(p)+max(count(p,6)-1,0)"])
+def test_what_is_foreseen_is_sure_to_come(text):
+    """A stage that is said to repeat has no more states than each of those repeats."""
+    stages, taken = [], stage.Stage.taken
+
+    def noted(self, states):
+        stages.append((self, len(states)))
+        return taken(self, states)
+
+    exact.KEPT.clear()
+    with mock.patch.object(stage.Stage, "taken", noted), mock.patch.object(walk, "_FEW_STATES", 0):
+        DICE_DIST(text)
+    assert stages
+    for one, size in stages:
+        for step in range(one.step + 1, one.step + 1 + one.repeats):
+            later = [own for other, own in stages if other.step == step and other.sources == one.sources]
+            assert max(later) >= size
+
+
 def test_a_walk_whose_later_steps_cannot_fit_is_refused_before_them():
     with budget.Budget(limits.EXACT_WORK) as spent:
         assert "DICE_SIM" in refusal("#NUM!", DICE_DIST, "let a=60d10; let b=60d10; wins(a,b)>wins(b,a)")

@@ -38,7 +38,7 @@ class Dealer:
         choices = np.minimum(wanted, showing) - fewest + 1
         ways = float(choices.sum())
         budget.hold(ways * 100)
-        budget.spend(40_000 + ways * 40)
+        budget.spend(40_000 + ways * 60)
         origins, taken = fanned(choices.astype(np.intp, copy=False))
         taken = taken + fewest[origins]
         later, wanted = later[origins], wanted[origins] - taken

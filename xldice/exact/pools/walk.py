@@ -124,6 +124,9 @@ class Walk:
 
     def _repeats(self, states: Joint, step: int, live: list[str]) -> int:
         """How many of the next steps are sure to have these states and more, since it may be that no die shows."""
+        # Once a reader has ended, the next step may forget dice that only it needed.
+        if not step or step - 1 in self._route.last_step:
+            return 0
         sources = self._sources(states)
         if any(map(varies_by_face, self._upstream(live))) or self._can_fuse:
             return 0
