@@ -12,11 +12,11 @@ from benchmarks import mechanics
 from benchmarks.icepool_rolls import table
 from tests.examples import assert_same, refusal
 from xldice import DICE_DIST, DICE_PROB, budget, exact, limits
-from xldice.exact.pools import stage, walk
+from xldice.exact.pools import layout, stage, walk
 
 
 def by_cores():
-    return mock.patch.multiple(stage, _FEW_ROWS=0, _FEW_STATES_A_CORE=1, _MANY_STATES=3)
+    return mock.patch.multiple(stage, _FEW_ROWS=0, _FEW_BRANCHES=0, _FEW_STATES_A_CORE=1, _MANY_STATES=3)
 
 
 def in_batches():
@@ -24,7 +24,7 @@ def in_batches():
 
 
 def rounded():
-    return mock.patch.object(walk, "EXACT_FLOATS", 1)
+    return mock.patch.object(layout, "EXACT_FLOATS", 1)
 
 
 def rolls(*dice):
@@ -113,14 +113,14 @@ def test_two_tallies_of_more_ways_than_a_float_holds():
 @pytest.mark.parametrize("text", [*CASES, "let p=cancel(9d6,9d6); max(p)+max(count(p,6)-1,0)"])
 def test_what_is_foreseen_is_sure_to_come(text):
     """A stage that is said to repeat has no more states than each of those repeats."""
-    stages, taken = [], stage.Stage.taken
+    stages, applied = [], stage.Stage.applied
 
     def noted(self, states):
         stages.append((self, len(states)))
-        return taken(self, states)
+        return applied(self, states)
 
     exact.KEPT.clear()
-    with mock.patch.object(stage.Stage, "taken", noted), mock.patch.object(walk, "_FEW_STATES", 0):
+    with mock.patch.object(stage.Stage, "applied", noted), mock.patch.object(walk, "_FEW_STATES", 0):
         DICE_DIST(text)
     assert stages
     for one, size in stages:

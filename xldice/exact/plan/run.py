@@ -49,18 +49,18 @@ class Leaf(NamedTuple):
 
 def leaves(roll: Roller, root: Node, start: Joint) -> list[Leaf]:
     """Every way that the roll can go from each row of the start. The start's columns named with a space are kept."""
-    doubt = None
+    suspect = None
     for care in (EAGER, CAREFUL, BY_HANDS):
         try:
             return _Run(roll, care).leaves(root, start)
         except UnsureError as unsure:
-            doubt = unsure.fault
+            suspect = unsure.fault
         except TooBig:
-            if doubt is None:
+            if suspect is None:
                 raise
             break
-    assert doubt is not None
-    raise doubt
+    assert suspect is not None
+    raise suspect
 
 
 class _Run:
@@ -75,7 +75,7 @@ class _Run:
         if start.names:
             self._go_on(root, start)
         else:
-            self._wait(root, start)
+            self._enqueue(root, start)
         # The longest rest goes first, so that all the rows that come to a shorter one are merged before it is rolled.
         while self._waiting:
             node = heapq.heappop(self._waiting)[2]
@@ -89,17 +89,19 @@ class _Run:
                 raise
         return found
 
-    def _wait(self, node: Node, joint: Joint) -> None:
+    def _enqueue(self, node: Node, joint: Joint) -> None:
         if node not in self._piles:
             self._piles[node] = Pile()
             heapq.heappush(self._waiting, (-node.length, next(self._order), node))
         self._piles[node].add(joint)
 
     def _go_on(self, node: Node, joint: Joint, *, forks: bool = False) -> None:
+        """Queues the rest of a roll for these rows, once they hold no more than it needs."""
         for rest, part in settled(node, joint, self._care, forks=forks):
-            self._wait(rest, part)
+            self._enqueue(rest, part)
 
     def _step(self, node: Node, joint: Joint) -> Leaf | None:
+        """Takes the next step of a roll and queues what follows. If no step is left, it gives the leaf."""
         if not node.random and NEVER.name not in node.free:
             return Leaf(node, joint)
         varying, care = node.free.intersection(joint.names), self._care
@@ -107,32 +109,32 @@ class _Run:
             (steps.next_step, node, varying, care), lambda: steps.next_step(node, varying, care), node.length
         )
         if isinstance(step, Node):
-            return None if len(joint) > _FEW_WAYS and self._divided(step, joint, None) else Leaf(step, joint)
+            return None if len(joint) > _FEW_WAYS and self._split(step, joint, None) else Leaf(step, joint)
         self._take(step, joint)
         return None
 
     def _take(self, step: steps.Step, joint: Joint) -> None:
         if isinstance(step, steps.Read):
             if len(joint) <= _FEW_WAYS or not self._by_sizes(step, joint):
-                self._joined(step.rest, joint, *self._each(joint, step.problem.free, partial(self._read, step)))
+                self._joined(step.rest, joint, *self._by_scope(joint, step.problem.free, partial(self._read, step)))
         elif isinstance(step, steps.Guess):
-            self._joined(step.rest, joint, *self._each(joint, step.value.free, partial(self._guessed, step)))
+            self._joined(step.rest, joint, *self._by_scope(joint, step.value.free, partial(self._guessed, step)))
         elif not step.value.random:
             columns = {name: joint.column(name) for name in joint.names} | {step.name: computed(step.value, joint)}
             self._go_on(step.rest, Joint.of(columns, joint.fixed, joint.weights, joint.total))
         else:
             assert isinstance(step, steps.Roll)
             scopes, kinds = joint.groups(step.value.free)
-            if len(scopes) > _FEW_WAYS and self._divided(step.value, joint, step):
+            if len(scopes) > _FEW_WAYS and self._split(step.value, joint, step):
                 return
             if len(scopes) > _FEW_WAYS and _needs_plan(step.value):
-                for batch in joined_by(joint, kinds, self._all_ways(step, scopes), _WAY):
+                for batch in joined_by(joint, kinds, self._planned_together(step, scopes), _WAY):
                     self._go_on(step.rest, batch)
             else:
-                parts = self._for(scopes, lambda scope: Joint.single(step.name, self._roll(step.value, scope)))
+                parts = self._made_for(scopes, lambda scope: Joint.single(step.name, self._roll(step.value, scope)))
                 self._joined(step.rest, joint, parts, kinds)
 
-    def _all_ways(self, step: steps.Roll, scopes: list[Scope]) -> Joint:
+    def _planned_together(self, step: steps.Roll, scopes: list[Scope]) -> Joint:
         """The outcomes of a step's roll in each of these scopes, by one plan for all of them."""
         columns = {name: column_of([scope[name] for scope in scopes]) for name in scopes[0]}
         fixed = {name: scopes[0][name] for name, column in columns.items() if (column.codes == column.codes[0]).all()}
@@ -144,7 +146,7 @@ class _Run:
                 pile.add(Joint.of(own, {}, joint.weights, joint.total).merged())
         return pile.joint()
 
-    def _divided(self, value: Node, joint: Joint, around: steps.Roll | None) -> bool:
+    def _split(self, value: Node, joint: Joint, around: steps.Roll | None) -> bool:
         """Takes a roll that must be made in many ways part by part, for all the rows at once, if that is quicker."""
         if not value.random:
             return False
@@ -162,7 +164,7 @@ class _Run:
             read = steps.as_read(step, whole.free.intersection(joint.names), self._care) if has_parts else None
             self._take(read or step, joint)
             return True
-        rolls = self._for(scopes, lambda scope: self._roll(step.value, scope))
+        rolls = self._made_for(scopes, lambda scope: self._roll(step.value, scope))
         if isinstance(step, steps.Pass):
             return self._passed(step, joint, rolls, kinds)
         if sum(map(len, rolls)) > _MANY_OUTCOMES * len(rolls):
@@ -171,6 +173,7 @@ class _Run:
         return True
 
     def _passed(self, step: steps.Pass, joint: Joint, rolls: list[Distribution], kinds: np.ndarray) -> bool:
+        """Tests each row's roll against that row's target. False, with nothing done, unless all are numbers."""
         targets = computed(step.target, joint)
         if any(roll.numbers < len(roll) for roll in rolls) or any(isinstance(x, str) for x in targets.values or ()):
             return False
@@ -186,7 +189,7 @@ class _Run:
             self._go_on(step.rest, batch)
         return True
 
-    def _for(self, scopes: list[Scope], make: Callable[[Scope], Part]) -> list[Part]:
+    def _made_for(self, scopes: list[Scope], make: Callable[[Scope], Part]) -> list[Part]:
         parts, held = [], 0.0
         with precision.among(len(scopes)):
             for scope in budget.paced(scopes):
@@ -194,11 +197,11 @@ class _Run:
                 budget.hold(held := held + parts[-1].held_bytes)
         return parts
 
-    def _each(
+    def _by_scope(
         self, joint: Joint, names: frozenset[str], make: Callable[[Scope], Joint]
     ) -> tuple[list[Joint], np.ndarray]:
         scopes, kinds = joint.groups(names)
-        return self._for(scopes, make), kinds
+        return self._made_for(scopes, make), kinds
 
     def _joined(self, rest: Node, joint: Joint, parts: list[Joint], kinds: np.ndarray) -> None:
         for batch in joined(joint, kinds, parts):

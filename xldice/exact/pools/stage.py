@@ -1,56 +1,41 @@
 """One stage of a walk: some sources show their dice on one step's faces, and each state branches.
 
 The ways to branch depend only on a state's core: the dice left, what the streams carry, and what the readers hold
-that do more than add. So they are listed once for each core, and once for all like steps, and the sums ride along.
+that do more than add. So they are listed once for each core, and once for all like steps, and the sums are added after.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from xldice import budget
 from xldice.exact.pools.adding import Links, Sums
-from xldice.exact.pools.dealing import Dealer
-from xldice.exact.pools.readers import Reader
-from xldice.exact.pools.route import Route
+from xldice.exact.pools.layout import STAGE_WORK, Layout
 from xldice.exact.pools.streams import Dealt, Filter, Merge, Part, Shown, Source, Step, Stream
-from xldice.exact.pools.supply import Supply
 from xldice.exact.weights import precision
 from xldice.exact.weights.distribution import Weights
 from xldice.exact.weights.joint import Joint, Pile, batches, distinct, fanned, summed, taken
 
-STAGE_WORK = 60_000
 _STREAM_WORK = 8000
 # Of one row that is added into a table of sums.
-_RIDING_WORK = 11
+_ADDING_WORK = 11
 _ONE_BATCH_BYTES = 2**20
-# Fewer rows are quicker branched as they are. More moves, or a longer table of sums, would take too much memory.
-_FEW_ROWS, _MOST_MOVES, _MOST_SUMS = 6000, 600_000, 12_000_000
-_FEW_STATES_A_CORE, _MOST_KNOWN = 3, 4
+# Below these, states are quicker branched as they are than by their cores.
+_FEW_ROWS, _FEW_BRANCHES, _FEW_STATES_A_CORE = 6000, 3, 3
+# More moves of cores, a longer table of sums, or the moves of more stages would take too much memory.
+_MOST_MOVES, _MOST_SUMS, _MOST_LISTED = 600_000, 12_000_000, 4
 # Past so many, states are held in 16 bits where they fit, and are written a batch at a time.
 _MANY_STATES = 100_000
 
 
-class Layout(NamedTuple):
-    """What is the same for all the stages of a walk."""
+class Memory(NamedTuple):
+    """What the stages of one walk learn for the later ones, by their sources."""
 
-    route: Route
-    readers: Mapping[str, Reader]
-    supplies: Mapping[Source, Supply]
-    dealers: Mapping[Dealt, Dealer]
-    column: Mapping[Stream, str]
-    """The name of the column that holds what a stream carries, or a source's dice left."""
-    ranks: Mapping[Part, tuple[int, int | None] | None]
-    """For each part, the dice that it skips and then takes."""
-    implied: list[tuple[str, str, int, int]]
-    """For each part whose dice seen follow from the dice left: the two columns, its pool's size, and the most seen."""
-    counts_ways: bool
-    bits: float
-    known: dict[Hashable, "_Known"]
-    """For each set of sources, the moves of its last stage."""
+    last: dict[Hashable, "_Listed"]
+    """The moves that were last listed."""
     sparse: set[Hashable]
-    """The sets of sources whose sums have proved too sparse for a table."""
+    """Those whose sums have proved too sparse for a table."""
 
 
 class _Moves(NamedTuple):
@@ -66,7 +51,7 @@ class _Moves(NamedTuple):
     """The dealers' factors."""
 
 
-class _Known(NamedTuple):
+class _Listed(NamedTuple):
     stage: "Stage"
     names: list[str]
     codes: Weights
@@ -76,6 +61,7 @@ class _Known(NamedTuple):
 
 class Stage(NamedTuple):
     layout: Layout
+    memory: Memory
     step: int
     sources: list[Source]
     waiting: set[Source]
@@ -86,11 +72,13 @@ class Stage(NamedTuple):
     repeats: int
     """How many later steps are sure to branch every state that this one does, and every state that it leads to."""
 
-    def taken(self, states: Joint) -> Joint:
+    def applied(self, states: Joint) -> Joint:
         """The states once these sources have shown."""
         budget.spend(STAGE_WORK + _STREAM_WORK * len(self.streams))
         branches = self._branches(states)
-        if (rows := float(branches.sum())) > _FEW_ROWS and (found := self._by_cores(states, branches, rows)):
+        rows = float(branches.sum())
+        is_large = rows > _FEW_ROWS and rows >= _FEW_BRANCHES * len(states)
+        if is_large and (found := self._by_cores(states, branches, rows)):
             return found
         width, is_long = len(states.names), states.weights.dtype == object
         row_work, row_bytes = self._row_work(width, is_long), 24 * width + is_long * (40 + self.layout.bits / 8)
@@ -113,7 +101,7 @@ class Stage(NamedTuple):
         return pile.joint()
 
     def _row_work(self, width: int, is_long: bool) -> float:
-        work = 5.0 + 2 * width + 10 * len(self.sources) + 2 * len(self.streams)
+        work = 2.0 + 2 * width + 9 * len(self.sources) + 2 * len(self.streams)
         return work + is_long * (1 + len(self.sources)) * self._product_work()
 
     def _product_work(self) -> float:
@@ -260,53 +248,53 @@ class Stage(NamedTuple):
 
     def _linked(self, names: list[str], codes: Weights, dtype: Any) -> tuple[_Moves, Links]:
         """The moves of these states and where they lead. Those of the last step serve, if it was like this one."""
-        last = self.layout.known.get(key := tuple(self.sources))
+        last = self.memory.last.get(key := tuple(self.sources))
         is_alike = last and last.codes.shape == codes.shape and last.names == names
-        if last and is_alike and last.stage.look(names) == self.look(names) and (last.codes == codes).all():
+        if last and is_alike and last.stage.signature(names) == self.signature(names) and (last.codes == codes).all():
             return last.moves, last.links
         moves, reached = self._moves(names, codes, dtype)
         firsts, end_of = distinct(reached)
         links = Links(taken(reached, firsts), end_of)
-        if last or len(self.layout.known) < _MOST_KNOWN:
-            self.layout.known[key] = _Known(self, names, codes, moves, links)
+        if last or len(self.memory.last) < _MOST_LISTED:
+            self.memory.last[key] = _Listed(self, names, codes, moves, links)
         return moves, links
 
-    def look(self, names: list[str]) -> list[Hashable]:
+    def signature(self, names: list[str]) -> list[Hashable]:
         """All that the moves of states with these columns depend on, other than their codes."""
         layout, route = self.layout, self.layout.route
         place = route.steps[self.step][0]
-        look: list[Hashable] = [*self.live, *[self.step == layout.supplies[source].last for source in self.sources]]
-        look += [route.marks[layout.readers[name]][place] for name in self.live if f" {name}" in names]
+        found: list[Hashable] = [*self.live, *[self.step == layout.supplies[source].last for source in self.sources]]
+        found += [route.marks[layout.readers[name]][place] for name in self.live if f" {name}" in names]
         for stream in self.streams:
             if isinstance(stream, Filter):
-                look.append(route.faces[place] in route.faces_of[stream])
+                found.append(route.faces[place] in route.faces_of[stream])
             elif varies_by_face(stream):
-                look.append(self.step)
-        return look
+                found.append(self.step)
+        return found
 
     def _by_cores(self, states: Joint, branches: Weights, rows: float) -> Joint | None:
         """The states after the stage, from the moves of their cores. None if that would not be quicker."""
         layout, names, is_long = self.layout, states.names, states.weights.dtype.kind == "O"
         adders = {f" {name}": name for name in self.live if layout.readers[name].only_adds}
-        riding = [place for place, name in enumerate(names) if name[0] != " " or name in adders]
-        if not riding or layout.dealers or tuple(self.sources) in layout.sparse:
+        outside = [place for place, name in enumerate(names) if name[0] != " " or name in adders]
+        if not outside or layout.dealers or tuple(self.sources) in self.memory.sparse:
             return None
-        core, room = [place for place in range(len(names)) if place not in riding], 0.1 if is_long else 1
+        core, room = [place for place in range(len(names)) if place not in outside], 0.1 if is_long else 1
         firsts, core_of = distinct(states.codes[core])
         if (size := float(branches[firsts].sum())) > min(_MOST_MOVES * room, rows / _FEW_STATES_A_CORE):
             return None
-        row_work = _RIDING_WORK + is_long * 2 * self._product_work()
+        row_work = _ADDING_WORK + is_long * 2 * self._product_work()
         budget.foresee(rows * row_work * (1 + self.repeats))
         budget.spend(2 * STAGE_WORK + size * self._row_work(len(core), is_long))
         cores = taken(states.codes, firsts)[core]
         moves, links = self._linked([names[place] for place in core], cores, states.weights.dtype)
         nothing = np.zeros(len(links.end_of), dtype=np.int64)
         added = [
-            self._advanced(adders[names[x]], nothing, moves.counts) if names[x] in adders else nothing for x in riding
+            self._advanced(adders[names[x]], nothing, moves.counts) if names[x] in adders else nothing for x in outside
         ]
-        sums = Sums([states.codes[place] for place in riding], added)
+        sums = Sums([states.codes[place] for place in outside], added)
         if (places := sums.size * links.ends.shape[1]) > min(4 * rows + 20_000, _MOST_SUMS * room):
-            layout.sparse.add(tuple(self.sources))
+            self.memory.sparse.add(tuple(self.sources))
             return None
         budget.spend(rows * row_work + places * 4 + len(states) * (15 + 4 * len(names)))
         factors = self._weighed(np.ones(len(nothing), dtype=states.weights.dtype), moves)
@@ -320,7 +308,7 @@ class Stage(NamedTuple):
             batch = slice(start, start + _MANY_STATES)
             ends = keys[batch] // sums.size
             codes[core, batch] = taken(links.ends, ends)
-            for place, column in zip(riding, sums.unpacked(keys[batch] - ends * sums.size), strict=True):
+            for place, column in zip(outside, sums.unpacked(keys[batch] - ends * sums.size), strict=True):
                 codes[place, batch] = column
         return Joint(names, codes, states.values, states.fixed, weights, states.total)
 

@@ -10,15 +10,13 @@ from typing import Any
 import numpy as np
 
 from xldice import budget
-from xldice.exact.pools.dealing import Dealer
 from xldice.exact.pools.families import Members
+from xldice.exact.pools.layout import Layout
 from xldice.exact.pools.readers import Reader
-from xldice.exact.pools.route import Route
-from xldice.exact.pools.stage import STAGE_WORK, Layout, Stage, varies_by_face
-from xldice.exact.pools.streams import Dealt, Part, Source, Step, Stream, upstream
-from xldice.exact.pools.supply import TABULATED, Supply
+from xldice.exact.pools.stage import Memory, Stage, varies_by_face
+from xldice.exact.pools.streams import Part, Source, Step, Stream, upstream
 from xldice.exact.weights import precision
-from xldice.exact.weights.joint import EXACT_FLOATS, FLOAT_BITS, Column, Joint, Scope
+from xldice.exact.weights.joint import EXACT_FLOATS, Column, Joint, Scope
 
 # With so few states, a walk is too short to be worth foreseeing.
 _FEW_STATES = 1000
@@ -33,47 +31,13 @@ class Walk:
 
     def __init__(self, readers: Mapping[str, Reader], members: Members | None = None) -> None:
         self._members: Members = members or [(1, {})]
-        self._readers, route = readers, Route(list(readers.values()))
-        self._route, self.steps = route, max(route.last_step) + 1
-        self._last_step = dict(zip(readers, route.last_step, strict=True))
-        budget.spend(len(route.faces) * len(route.sources) * 1000)
-        budget.foresee(self.steps * STAGE_WORK)
-        budget.hold(sum(source.size for source in route.sources) * 64)
-        can_be_whole = not members and all(source.die.whole for source in route.sources)
-        self._bits = (
-            sum(_bits(each) for each in route.streams if isinstance(each, Source | Dealt)) if can_be_whole else 0
-        )
-        self._is_exact = can_be_whole and (2 ** min(self._bits, 60) < EXACT_FLOATS / 2 or precision.current().whole)
-        # A hand's ways are one binomial where its chance takes three, so they are counted even if they are rounded.
-        hands = [each for each in route.streams if isinstance(each, Dealt) or getattr(each, "cards", None)]
-        is_modest = self._bits < FLOAT_BITS and all(source.size <= TABULATED for source in route.sources)
-        self._counts_ways = self._is_exact or (can_be_whole and bool(hands) and is_modest)
-        faces = [[route.faces[place] for place in alike] for alike in route.steps]
-        self._supplies = {source: Supply(source, faces, self._counts_ways) for source in route.sources}
-        self._dealers = {each: Dealer(each, self._counts_ways) for each in route.streams if isinstance(each, Dealt)}
-        self._column = {stream: f" {number}" for number, stream in enumerate(route.streams)}
-        self._ranks = {part: part.along(route.falling) for part in route.streams if isinstance(part, Part)}
-        self._roles = {source: route.role(source, list(readers.values())) for source in route.sources}
+        self._layout = layout = Layout(readers, is_family=bool(members))
+        self._readers, self._route, self._column, self._supplies = readers, layout.route, layout.column, layout.supplies
+        self.steps = layout.steps
+        self._last_step = dict(zip(readers, layout.route.last_step, strict=True))
+        self._roles = {source: layout.route.role(source, list(readers.values())) for source in layout.supplies}
         self._can_fuse = sum(map(bool, self._roles.values())) > 1
-        # What a part of one source has seen follows from the dice left. Between steps it is 0, so states pack closely.
-        implied = [
-            (self._column[part], self._column[part.pool], part.pool.size, ranks[0] + (ranks[1] or 0))
-            for part, ranks in self._ranks.items()
-            if ranks and isinstance(part.pool, Source) and not members
-        ]
-        self._layout = Layout(
-            route,
-            readers,
-            self._supplies,
-            self._dealers,
-            self._column,
-            self._ranks,
-            implied,
-            self._counts_ways,
-            self._bits,
-            {},
-            set(),
-        )
+        self._memory = Memory({}, set())
         self._feeding: dict[tuple[str, ...], list[Stream]] = {}
 
     def start(self, scope: Scope) -> Joint:
@@ -83,14 +47,16 @@ class Walk:
             if isinstance(stream, Source | Part) or (isinstance(stream, Step) and stream.rule.carries):
                 budget.spend(len(chances) * 1000)
                 columns[self._column[stream]] = [self._first(stream, own.get(stream)) for _, own in self._members]
-        columns |= {self._column[stream]: [dealer.start] * len(chances) for stream, dealer in self._dealers.items()}
+        columns |= {
+            self._column[stream]: [dealer.start] * len(chances) for stream, dealer in self._layout.dealers.items()
+        }
         codes = np.array(list(columns.values()), dtype=np.int64)
-        if not self._counts_ways:
+        if not self._layout.counts_ways:
             return Joint(list(columns), codes, {}, scope, np.array(chances, dtype=np.float64), 1.0)
-        budget.spend(precision.product_work(self._bits, self._bits) * self.steps)
+        budget.spend(precision.product_work(self._layout.bits, self._layout.bits) * self.steps)
         total = math.prod(supply.ways(0, supply.size) for supply in self._supplies.values())
-        total *= math.prod(math.comb(each.pool.size or 0, each.size) for each in self._dealers)
-        if not self._is_exact:
+        total *= math.prod(math.comb(each.pool.size or 0, each.size) for each in self._layout.dealers)
+        if not self._layout.is_exact:
             return Joint(list(columns), codes, {}, scope, np.array([1 / total]), 1.0)
         weights = np.ones(1, dtype=object if total >= EXACT_FLOATS else np.float64)
         return Joint(list(columns), codes, {}, scope, weights, total)
@@ -99,7 +65,7 @@ class Walk:
         """What a state holds for a stream at the start. A part of a smaller pool starts as if some dice had shown."""
         if isinstance(stream, Source):
             return (twin or stream).size
-        if not (twin and isinstance(stream, Part) and (ranks := self._ranks[stream])):
+        if not (twin and isinstance(stream, Part) and (ranks := self._layout.ranks[stream])):
             return 0
         (skip, take), (own_skip, own_take) = ranks, twin.along(self._route.falling)
         return skip - own_skip if skip or take is None else take - own_take
@@ -119,7 +85,8 @@ class Walk:
         waiting, repeats = set(showing), self._repeats(states, step, live) if len(states) > _FEW_STATES else 0
         for number, sources in enumerate(self._route.stages(showing)):
             waiting.difference_update(sources)
-            states = Stage(self._layout, step, sources, waiting, streams, live, not number, repeats).taken(states)
+            stage = Stage(self._layout, self._memory, step, sources, waiting, streams, live, not number, repeats)
+            states = stage.applied(states)
         return self._finished(states, step, live)
 
     def _repeats(self, states: Joint, step: int, live: list[str]) -> int:
@@ -152,10 +119,10 @@ class Walk:
             name, supply = self._column[source], self._supplies[source]
             if step > supply.last:
                 needed.discard(name)
-            elif name not in needed and self._counts_ways:
+            elif name not in needed and self._layout.counts_ways:
                 weights = weights * supply.all_ways(step, states.column(name).codes, weights.dtype)
-        for stream, dealer in self._dealers.items():
-            if self._counts_ways and (name := self._column[stream]) in states.names and name not in needed:
+        for stream, dealer in self._layout.dealers.items():
+            if self._layout.counts_ways and (name := self._column[stream]) in states.names and name not in needed:
                 weights = weights * dealer.ways(states.column(name).codes, weights.dtype)
         kept = [place for place, name in enumerate(states.names) if name in needed or name[0] != " "]
         if len(kept) == len(states.names):
@@ -194,16 +161,6 @@ class Walk:
         columns |= {name: self._readers[name].results(columns.pop(f" {name}").codes) for name in done}
         states = Joint.of(columns, states.fixed, states.weights, states.total)
         return self.narrowed(states, step + 1, [name for name in live if name not in done])
-
-
-def _bits(source: Source | Dealt) -> float:
-    """About the logarithm of the ways for it to fall, and no less."""
-    if isinstance(source, Source) and not source.cards:
-        return source.size * math.log2(source.die.total)
-    cards = sum(source.cards or ()) if isinstance(source, Source) else source.pool.size or 0
-    return sum(
-        math.log2((cards - drawn) / (drawn + 1)) for drawn in range(min(source.size, cards - source.size, 10**4))
-    )
 
 
 def read_alone(reader: Reader, members: Members | None = None) -> tuple[Joint, Column]:

@@ -156,6 +156,7 @@ class Joint:
 
     @classmethod
     def single_of(cls, name: str, column: Column, weights: Weights, total: Any) -> "Joint":
+        """As `rolled`, of one column."""
         return cls.rolled({name: column}, weights, total)
 
     @classmethod
