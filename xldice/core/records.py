@@ -93,13 +93,18 @@ def text(outcome: Any, order: Mapping[str, int] | None = None) -> str:
 
 def symbols_in(face: str) -> list[tuple[str, Rational]]:
     """Each symbol in the text of a face, with its count."""
-    parts = [" ".join(part.split()) for part in re.split(r"[+,]", face)]
+    parts = [" ".join(part.split()) for part in face.replace(",", "+").split("+")]
     if parts == [BLANK] or parts in (["–"], ["—"]):
         return []
     if not all(parts):
         return [(" ".join(face.split()), 1)]
-    counted = [(part, _COUNTED.fullmatch(part)) for part in parts]
-    return [(found[2], plain(Fraction(found[1]))) if found else (part, 1) for part, found in counted]
+    return [_with_count(part) for part in parts]
+
+
+def _with_count(symbol: str) -> tuple[str, Rational]:
+    if not (found := _COUNTED.fullmatch(symbol)):
+        return symbol, 1
+    return found[2], plain(int(found[1]) if found[1].isdecimal() else Fraction(found[1]))
 
 
 def in_rising_order(texts: Iterable[str], order: Sequence[str]) -> list[str]:

@@ -12,6 +12,7 @@ from typing import Any
 from xldice import budget
 from xldice.core import tree
 from xldice.core.builtin import Shape
+from xldice.core.builtins import pools
 from xldice.core.builtins.maths import OPERATORS
 from xldice.core.tree import Node
 from xldice.core.values import Hand, Outcome, hand, number, shown
@@ -65,6 +66,9 @@ def formula(node: Node) -> Formula:
             return operator.itemgetter(name)
         case tree.Constant(value):
             return lambda scope: value
+        case tree.Call(pools.highest | pools.lowest as extreme, (tree.Call(pools.totals, (_, *_) as outcomes),)):
+            pick, parts = max if extreme is pools.highest else min, list(map(formula, outcomes))
+            return lambda scope: pick([part(scope) for part in parts])
         case tree.Call():
             return _call(node)
         case tree.Arithmetic():

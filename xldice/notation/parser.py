@@ -27,6 +27,9 @@ _END_OF_TERM = pattern(r"[-+*/^<>=,;)}]|$")
 # What may follow a name and yet starts as a word or a number does.
 _MAY_FOLLOW_NAME = pattern(r"(?![\w@])|and|or|given|cs|k[hl]?(?![a-z])|d[hl](?![a-z])|[dw] *+[0-9%f{(@]")
 
+# What starts so has no sign and no "not" before it.
+_NO_PREFIX = frozenset("0123456789'\"(@{")
+
 _OR, _AND, _NEGATION, _COMPARE, _ADD, _MULTIPLY = range(6)
 _LEVELS = {"or": _OR, "and": _AND, "+": _ADD, "-": _ADD, "*": _MULTIPLY, "/": _MULTIPLY, "//": _MULTIPLY}
 
@@ -103,7 +106,7 @@ class _Parser(CallParser):
 
     def _operators(self, loosest: int) -> Node:
         start, compared = self.at, False
-        if self.text[start : start + 1].isdigit():
+        if self.text[start : start + 1] in _NO_PREFIX:
             left = self._unsigned()
         else:
             left = self._negation(start) if loosest <= _NEGATION and self.take(_NOT) else self._signed()
