@@ -6,7 +6,18 @@ from collections.abc import Callable
 
 from openpyxl import Workbook
 
-from xldice.books.demos import bench, carnival, gallery, peter_and_colin, repeated_dice, table_games
+from xldice.books.demos import (
+    bench,
+    carnival,
+    classroom,
+    damage,
+    gallery,
+    peter_and_colin,
+    repeated_dice,
+    symbols,
+    table_games,
+    wargame,
+)
 from xldice.books.demos.page import AUTHOR
 
 DEMOS: dict[str, Callable[[], Workbook]] = {
@@ -14,6 +25,10 @@ DEMOS: dict[str, Callable[[], Workbook]] = {
     "repeated-dice": repeated_dice.build,
     "carnival": carnival.build,
     "designers-bench": bench.build,
+    "damage-per-round": damage.build,
+    "wargame-attacks": wargame.build,
+    "symbols-and-cards": symbols.build,
+    "classroom": classroom.build,
     "table-games": table_games.build,
     "gallery": gallery.build,
 }

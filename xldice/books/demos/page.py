@@ -30,7 +30,7 @@ AUTHOR = "xldice"
 ROW_POINTS = 16.5
 _MARGIN = 1.5
 _NAME_HELP = (
-    "Seeing #NAME? Run xldice install (for Calc, add --calc), restart, and in Excel press Formulas > Re-enter Formulas."
+    "Seeing #NAME? Install xldice, restart, and in Excel press Formulas > Re-enter Formulas."
     " For the reason behind any other error, type =DICE_WHY() in a free cell."
 )
 # Room for that line.
