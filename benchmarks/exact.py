@@ -13,13 +13,14 @@ import xldice
 from benchmarks import icepool_rolls as peer
 from benchmarks.memory import peak_megabytes
 from xldice.catalogue import mentions, rolls
+from xldice.exact import odds
 
 TRIES = 5
 # Noise is a small share of a run this long, so it is not tried again.
 LONG_SECONDS = 3
 # Windows counts CPU time in steps of 16 ms.
 CLOCK = time.perf_counter if sys.platform == "win32" else time.process_time
-SMALL = 5
+STAGES = ["Reading", "Checking", "Engine", "Table"]
 LARGE = ["1000d6", "100d100", "50d100kh25", "10000d6"]
 SIZES = range(1, 21)
 SWEEP = ("DICE_PROB", "count(@1d10,>=8)>=@2", [[size] for size in SIZES], [list(SIZES)])
@@ -38,11 +39,13 @@ def theirs(text):
 
 
 def stages(text):
-    """The milliseconds of reading a roll, checking it, and all the rest. Each keeps its result for the next."""
+    """The milliseconds of each of `STAGES` for one roll. A stage keeps its result, which the next one uses."""
     times = [CLOCK()]
     mentions.template(text, frozenset())
     times.append(CLOCK())
-    rolls.read(text, "roll", [])
+    roll = rolls.read(text, "roll", [])
+    times.append(CLOCK())
+    odds(roll)
     times.append(CLOCK())
     xldice.DICE_DIST(text)
     times.append(CLOCK())
@@ -105,16 +108,25 @@ def races(entries):
     return times
 
 
+def profile(their_times):
+    """Prints where the time of each roll goes, and how it would compare if the engine took as little as for `d3`."""
+    print(f"\n| Roll | {' | '.join(STAGES)} | Times as fast with no kernel |\n|---|--:|--:|--:|--:|--:|")
+    found, bounds, engine = {text: cold(stages, text)[2] for text in ["d3", *their_times]}, {}, STAGES.index("Engine")
+    for text, parts in found.items():
+        if text in their_times:
+            bounds[text] = their_times[text] / (sum(parts) - parts[engine] + found["d3"][engine])
+        shown = " | ".join(f"{part * 1000:,.0f}" for part in parts)
+        print(f"| `{text}` | {shown} | {f'{bounds[text]:.1f}' if text in bounds else ''} |")
+    print(f"| **Geometric mean** | | | | | **{statistics.geometric_mean(bounds.values()):.0f}** |")
+
+
 def main():
     print(f"## Exact odds, beside icepool {peer.VERSION}\n")
     times = races((f"`{text}`", text, theirs, text) for text in peer.ROLLS)
     race("20 by 20 sweep, icepool rolling for each cell", SWEEP, peer.sweep_by_cell, SIZES, SIZES)
     race("20 by 20 sweep, icepool rolling once a row", SWEEP, peer.sweep_by_row, SIZES, SIZES)
     race("`DICE_BATTLE(30,30)`", ("DICE_BATTLE", 30, 30), peer.battle, 30, 30)
-    print("\n| Small roll | Reading, ms | Checking | The rest | A tenth of icepool's time |\n|---|--:|--:|--:|--:|")
-    for text in ["d3", *sorted(times, key=lambda text: times[text][1])[:SMALL]]:
-        parts = " | ".join(f"{milliseconds:.2f}" for milliseconds in cold(stages, text)[2])
-        print(f"| `{text}` | {parts} | {f'{times[text][1] / 10:.2f}' if text in times else ''} |", flush=True)
+    profile({text: their_time for text, (_, their_time) in times.items()})
     print("\n| Large roll | xldice, ms | Share of icepool's time for `100d6` |\n|---|--:|--:|")
     for text in LARGE:
         milliseconds = cold(ours, "DICE_DIST", text)[0]
