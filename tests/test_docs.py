@@ -82,19 +82,41 @@ def test_the_stated_limits_are_the_real_ones():
     ]
 
 
-def test_the_terminal_prints_what_is_shown(tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize("name", ["odds", "recalc", "cautions"])
+def test_the_terminal_prints_what_is_shown(name, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "80")
-    sessions = re.findall(r"^\$ (.*)\n((?:(?![$`]).*\n)+)", (DOCS / "odds.md").read_text("utf-8"), re.MULTILINE)
+    sessions = re.findall(r"^\$ (.*)\n((?:(?![$`]).*\n)+)", (DOCS / f"{name}.md").read_text("utf-8"), re.MULTILINE)
     assert sessions
     for command, shown in sessions:
         if (words := shlex.split(command))[0] == "cat":
             Path(words[1]).write_text(shown, "utf-8")
             continue
         monkeypatch.setattr(sys, "argv", words)
-        with pytest.raises(SystemExit):
+        with pytest.raises(SystemExit) as ended:
             cli.main()
-        assert capsys.readouterr() == (shown, "")
+        printed = capsys.readouterr()
+        # Python itself prints the reason for an exit.
+        reason = f"{ended.value.code}\n" if isinstance(ended.value.code, str) else ""
+        assert printed.err + printed.out + reason == shown
+
+
+@pytest.mark.parametrize("name", ["calc", "excel-windows", "excel-mac-web", "web"])
+def test_the_first_formula_after_an_install(name):
+    text = (DOCS / f"{name}.md").read_text("utf-8")
+    [(formula, gives)] = re.findall(r"`=(?:XLDICE\.)?([^`]*)` in(?:to)? a cell\. It gives ([0-9.]*[0-9])", text)
+    assert_rows_shown(outcome_of(formula).rows, gives)
+
+
+def test_the_readmes_first_command_prints_what_it_says():
+    text = (ROOT / "README.md").read_text("utf-8")
+    [(gives, formula)] = re.findall(r"prints ([0-9.]+),.*?xldice eval '([^']*)'", text, re.DOTALL)
+    assert_rows_shown(outcome_of(formula).rows, gives)
+
+
+@pytest.mark.parametrize(("formula", "result"), list(table_rows(DOCS / "simulation.md", "Formula", "Result"))[:2])
+def test_seeded_rolls(formula, result):
+    assert_rows_shown(outcome_of(formula).rows, result.partition(": ")[2].replace(",", ";"))
 
 
 @pytest.mark.parametrize(("formula", "now"), list(table_rows(UPGRADING, "Example", "Now")))
