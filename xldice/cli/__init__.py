@@ -32,6 +32,7 @@ def _options(
 
 
 def application() -> typer.Typer:
+    """The Typer application, with a command for each module in `commands`."""
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_options)
     for found in pkgutil.iter_modules(commands.__path__):

@@ -8,10 +8,14 @@ import typer
 from xldice import cautions
 
 
+def print_caution(text: str) -> None:
+    typer.echo(f"Caution: {text}.", err=True)
+
+
 @contextmanager
 def printed() -> Iterator[None]:
     """Prints the cautions that are raised inside the block, once it ends."""
     with cautions.collected() as raised:
         yield
     for text in raised:
-        typer.echo(f"Caution: {text}.", err=True)
+        print_caution(text)

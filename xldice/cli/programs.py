@@ -4,38 +4,37 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import typer
-
 from xldice.books.files import decoded, read_file
 from xldice.books.xlsx.package import NotAWorkbook
 from xldice.catalogue import FUNCTIONS, programs
 from xldice.catalogue.call import call
 from xldice.catalogue.mentions import Values
-from xldice.cli import tables
-from xldice.cli.odds import Form
+from xldice.cli import formats
+from xldice.cli.cautions import print_caution
+from xldice.cli.formats import Form
 from xldice.errors import CommandError
 
 
 def report(source: str, values: Values, view: str | None, form: Form) -> str:
-    """The text for standard output. Cautions go to standard error."""
-    text = _program(source)
+    """Runs the program in the file `source`, and returns the text to print. Cautions go to standard error."""
+    text = _read_program(source)
     table, cautions = _run(text, view, values)
     for caution in cautions:
-        typer.echo(f"Caution: {caution}.", err=True)
+        print_caution(caution)
     headings, *rows = table
     if form != "text":
-        return tables.as_csv(headings, rows) if form == "csv" else tables.as_json(_distinct(headings), rows)
+        return formats.as_csv(headings, rows) if form == "csv" else formats.as_json(_distinct(headings), rows)
     columns = programs.columns(table if view is None else _run(text, None, values)[0])
     if view is None:
-        return "\n\n".join(map(_alone, columns))
-    under = [
-        [label, *(tables.figure(column.figures[label]) if column.figures else "" for column in columns)]
+        return "\n\n".join(map(_output_table, columns))
+    footer = [
+        [label, *(formats.figure(column.figures[label]) if column.figures else "" for column in columns)]
         for label in ("mean", "deviation")
     ]
-    return tables.side_by_side(headings, rows, under)
+    return formats.side_by_side(headings, rows, footer)
 
 
-def _program(source: str) -> str:
+def _read_program(source: str) -> str:
     if Path(source).is_dir():
         raise CommandError(f"{source or '.'} is a folder: name the file that holds the program")
     try:
@@ -49,15 +48,17 @@ def _program(source: str) -> str:
     return text
 
 
-def _run(text: str, view: str | None, values: Values) -> tuple[tables.Rows, tuple[str, ...]]:
+def _run(text: str, view: str | None, values: Values) -> tuple[formats.Rows, tuple[str, ...]]:
     table: Any
     table, cautions = call(FUNCTIONS["DICE_ANYDICE"], [text, view, *values])
     return table, cautions
 
 
-def _alone(column: programs.Column) -> str:
-    under = [[label, tables.figure(figure)] for label, figure in column.figures.items()]
-    return f"{' '.join(column.name.split())}\n{tables.with_bars(column.rows, under) if column.rows else 'no outcomes'}"
+def _output_table(column: programs.Column) -> str:
+    footer = [[label, formats.figure(figure)] for label, figure in column.figures.items()]
+    return (
+        f"{' '.join(column.name.split())}\n{formats.with_bars(column.rows, footer) if column.rows else 'no outcomes'}"
+    )
 
 
 def _distinct(names: list[str]) -> list[str]:

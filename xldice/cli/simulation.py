@@ -24,8 +24,8 @@ from xldice.errors import BadValue, DiceError, TooBig
 Answer = TypeVar("Answer")
 
 
-class _Record:
-    """A roll with labels or records has no mean, so its outcomes are tallied instead."""
+class _Totals:
+    """What is kept of the trials: sums for the mean, and a tally of outcomes if there may be labels or records."""
 
     def __init__(self, roll: Roll) -> None:
         self.sums: simulate.Sums | None = simulate.Sums()
@@ -42,24 +42,24 @@ class _Record:
 
 
 def run(text: str, values: Sequence[Any], trials_typed: str, seed_typed: str | None) -> bool:
-    """Returns whether it finished."""
+    """Simulates a roll and prints the result. Returns False if Ctrl-C stopped it."""
     with printed():
         roll = _read(kinds.EVENT, text, "the roll", values)
     trials = _read(kinds.WHOLE, trials_typed.replace("_", ""), "--trials")
     at_least_one(**{"--trials": trials})
     seed = str(secrets.randbelow(10**9)) if seed_typed is None else _read(kinds.SEED, seed_typed, "--seed")
-    record, start = _Record(roll), time.perf_counter()
-    finished = _play(simulate.Stream(roll, seed, player=exact.Policy()), trials, record)
+    totals, start = _Totals(roll), time.perf_counter()
+    finished = _simulate(simulate.Stream(roll, seed, player=exact.Policy()), trials, totals)
     seconds = max(time.perf_counter() - start, 1e-9)
     # Whoever pressed Ctrl-C does not want to wait for the exact answer.
     exact_work = limits.EXACT_WORK if finished else limits.SECOND
 
-    tallied = record.tally.rows() if record.tally and not record.sums else []
-    played = record.sums.so_far[0] if record.sums else sum(count for _, count in tallied)
+    tallied = totals.tally.rows() if totals.tally and not totals.sums else []
+    played = totals.sums.so_far[0] if totals.sums else sum(count for _, count in tallied)
     lines = [("trials", f"{played:,}" if finished else f"{played:,} of {trials:,}, stopped by Ctrl-C")]
     lines += [("speed", f"{_rate(played / seconds)} trials a second, for {seconds:.2f} s"), ("seed", seed)]
-    if record.sums and played:
-        lines[:0] = _estimate_lines(roll, record.sums, exact_work)
+    if totals.sums and played:
+        lines[:0] = _estimate_lines(roll, totals.sums, exact_work)
     console = Console(markup=False, highlight=False, emoji=False)
     if tallied:
         console.print(_chances([text, *values], tallied, played, exact_work), "")
@@ -69,12 +69,14 @@ def run(text: str, values: Sequence[Any], trials_typed: str, seed_typed: str | N
 
 
 def _read(kind: kinds.Kind, typed: str, name: str, values: Sequence[Any] = ()) -> Any:
+    """Reads a command-line word as a worksheet function would read a cell of this kind."""
     if (cell := cells.cell(typed)) is None:
         raise BadValue(f"{name} is blank")
     return kind.read(cell, name, values)
 
 
-def _play(stream: simulate.Stream, trials: int, record: _Record) -> bool:
+def _simulate(stream: simulate.Stream, trials: int, totals: _Totals) -> bool:
+    """Runs the trials under a progress bar. Returns False if Ctrl-C stopped them."""
     console = Console(stderr=True)
     columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), TextColumn("{task.description}")
     try:
@@ -82,8 +84,8 @@ def _play(stream: simulate.Stream, trials: int, record: _Record) -> bool:
             task = progress.add_task("", total=trials)
 
             def note(batch: simulate.Values) -> None:
-                record.add(batch)
-                played, total, _ = record.sums.so_far if record.sums else (0, 0, 0)
+                totals.add(batch)
+                played, total, _ = totals.sums.so_far if totals.sums else (0, 0, 0)
                 so_far = f"so far {float(total / played):.7g}" if played else ""
                 progress.update(task, completed=stream.played, description=so_far)
 
@@ -93,7 +95,7 @@ def _play(stream: simulate.Stream, trials: int, record: _Record) -> bool:
     return True
 
 
-def _exactly(compute: Callable[[], Answer], work: int) -> Answer | str:
+def _exact_or_reason(compute: Callable[[], Answer], work: int) -> Answer | str:
     """The exact answer, or why there is none."""
     try:
         with budget.Budget(work):
@@ -109,8 +111,8 @@ def _exactly(compute: Callable[[], Answer], work: int) -> Answer | str:
 def _estimate_lines(roll: Roll, sums: simulate.Sums, exact_work: int) -> list[tuple[str, str]]:
     with printed():
         estimate = simulate.estimate(roll, sums)
-    written = _writer(estimate.high - estimate.low)
-    truth = _exactly(lambda: exact.mean(roll), exact_work)
+    written = _formatter(estimate.high - estimate.low)
+    truth = _exact_or_reason(lambda: exact.mean(roll), exact_work)
     if isinstance(truth, str):
         verdict = truth
     else:
@@ -129,19 +131,19 @@ def _has_few_digits(fraction: Fraction) -> bool:
 
 
 def _chances(arguments: list[Any], tallied: list[tuple[Outcome, int]], played: int, exact_work: int) -> Table:
-    rows: Any = _exactly(lambda: call(FUNCTIONS["DICE_DIST"], arguments)[0], exact_work)
+    rows: Any = _exact_or_reason(lambda: call(FUNCTIONS["DICE_DIST"], arguments)[0], exact_work)
     truths = {} if isinstance(rows, str) else {outcome: chance for outcome, chance, *_ in rows}
     table = Table("outcome", "chance", "95% interval", "exact", box=None, pad_edge=False)
     for outcome, count in tallied:
         low, high = simulate.chance_interval(count, played)
-        written, truth = _writer(high - low), truths.get(results.shown(outcome))
+        written, truth = _formatter(high - low), truths.get(results.shown(outcome))
         exactly = "" if truth is None else written(truth)
         table.add_row(shown(outcome), written(count / played), f"{written(low)} to {written(high)}", exactly)
     return table
 
 
-def _writer(width: float) -> Callable[[float], str]:
-    """Writes numbers with just the decimals that an interval of this width can bear out, and two more."""
+def _formatter(width: float) -> Callable[[float], str]:
+    """A function that writes a number with the decimals that an interval of this width bears out, and two more."""
 
     def written(number: float) -> str:
         places = max(2 - math.floor(math.log10(width)), 0) if width else 0

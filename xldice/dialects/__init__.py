@@ -23,6 +23,8 @@ from xldice.notation.scanner import LOOK_ALIKES
 
 
 class Dialect(NamedTuple):
+    """A tool's prefix without its colon, its name in messages, and the module of its front end."""
+
     prefix: str
     tool: str
     module: str
@@ -40,7 +42,7 @@ _PREFIX = re.compile(r'[ ="]*+([a-z][a-z0-9 ]{3,12}):', re.IGNORECASE)
 
 
 class Deferred(Node):
-    """A part that is made during the check. `make` gives a checked node, and may read `checker.inputs`."""
+    """A node that is built only when it is checked. `make` returns a checked node, and may read `checker.inputs`."""
 
     def __init__(self, make: Callable[[Checker, Scope], Node]) -> None:
         self.make = make
@@ -53,7 +55,7 @@ def _deferred(checker: Checker, node: Deferred, scope: Scope) -> Node:
 
 
 def prefixed(text: str) -> tuple[Dialect, int] | None:
-    """The dialect that a text names, and where its roll starts."""
+    """The dialect whose prefix starts a text, and the offset after that prefix. None if it has no prefix."""
     if ":" not in text and "：" not in text:
         return None
     if found := _PREFIX.match(text[:100].translate(LOOK_ALIKES)):
@@ -63,7 +65,7 @@ def prefixed(text: str) -> tuple[Dialect, int] | None:
 
 
 def template(text: str, own: frozenset[str], parameters: str | None) -> written.Template | None:
-    """The roll in a text that has a prefix or a pasted wrapping, or else None. The arguments are those of `parse`."""
+    """Parses a text that has a prefix or a pasted wrapping, or returns None. The arguments are those of `parse`."""
     if not (found := prefixed(text)):
         from xldice.dialects import pasted
 
@@ -80,7 +82,7 @@ def template(text: str, own: frozenset[str], parameters: str | None) -> written.
 
 
 def advice(text: str, accepts: Callable[[str], bool]) -> str:
-    """The end of the reason for refusing a text: the prefixes with which it would be read, if there are any."""
+    """The sentence to add to a refusal, which offers each prefix with which `accepts` takes the text. It may be ""."""
     if prefixed(text) or len(text) > limits.NOTATION_LENGTH:
         return ""
     readers = [each for each in DIALECTS if import_module(each.module).reads(text)]

@@ -13,11 +13,11 @@ from xldice.core.tree import Node
 from xldice.core.values import shown
 from xldice.errors import Impossible
 
-Exactly = Callable[[Rational], Rational | None]
+ExactResult = Callable[[Rational], Rational | None]
 
 
-def _real(name: str, words: str, function: Callable[[float], float], exactly: Exactly) -> Builtin:
-    """A function that the notation lacks. `exactly` gives its result where that is rational."""
+def _real(name: str, words: str, function: Callable[[float], float], exactly: ExactResult) -> Builtin:
+    """Declares a function that the notation lacks. It is rounded, except where `exactly` gives a rational result."""
 
     def meaning(x: Rational) -> Rational:
         budget.spend(3 * maths.FRACTION_WORK)
@@ -40,17 +40,17 @@ def _cube_root(x: Rational) -> Rational | None:
     return size and (size if x > 0 else -size)
 
 
-def _whole_logarithm(base: int) -> Exactly:
+def _integer_logarithm(base: int) -> ExactResult:
     return lambda x: near if Fraction(base) ** (near := round(math.log(x, base))) == x else None
 
 
-REAL = {
+REAL_FUNCTIONS = {
     "sqrt": powers.sqrt,
     "cbrt": _real("cbrt", "the cube root of {0}", math.cbrt, _cube_root),
     "exp": powers.exp,
     "log": powers.ln,
-    "log2": _real("log2", "the logarithm to base 2 of {0}", math.log2, _whole_logarithm(2)),
-    "log10": _real("log10", "the logarithm to base 10 of {0}", math.log10, _whole_logarithm(10)),
+    "log2": _real("log2", "the logarithm to base 2 of {0}", math.log2, _integer_logarithm(2)),
+    "log10": _real("log10", "the logarithm to base 10 of {0}", math.log10, _integer_logarithm(10)),
     "sin": _real("sin", "the sine of {0}", math.sin, lambda x: None if x else 0),
     "cos": _real("cos", "the cosine of {0}", math.cos, lambda x: None if x else 1),
 }
@@ -78,8 +78,10 @@ def rounded(x: Rational) -> int:
 
 
 def least(*numbers: Node) -> Node:
+    """The node for the minimum of some numbers."""
     return tree.Call(pools.lowest, tree.Call(pools.totals, *numbers))
 
 
 def greatest(*numbers: Node) -> Node:
+    """The node for the maximum of some numbers."""
     return tree.Call(pools.highest, tree.Call(pools.totals, *numbers))

@@ -9,12 +9,24 @@ from typing import NamedTuple
 from xldice.core import tree
 from xldice.core.builtins import dice, maths, pools
 from xldice.core.tree import Node
-from xldice.core.written import Template
 from xldice.dialects import arithmetic
-from xldice.dialects.chat import DIGITS, ChatParser, opaque
-from xldice.dialects.throws import ONE, ZERO, Test, Throw, die_of, merged, selected, size, total, without
+from xldice.dialects.chat import DIGITS, ChatParser, as_number
+from xldice.dialects.throws import (
+    ONE,
+    ZERO,
+    ComparePoint,
+    Test,
+    Throw,
+    die_of,
+    merged,
+    pool_in,
+    selected,
+    size,
+    total,
+    without,
+)
+from xldice.notation.dice_terms import comparison_symbol
 from xldice.notation.scanner import pattern
-from xldice.notation.terms import SPELLINGS
 
 _COMPARISON = pattern("==|>=|<=|!=|[<>≥≤≠]")
 _DIE = pattern("d(?=[0-9%@{])")
@@ -26,6 +38,8 @@ _TWENTY = tree.Constant(20)
 
 
 class _Selector(NamedTuple):
+    """An operator with the dice that it selects, such as `kh3` or `ro<2`."""
+
     operator: str
     kind: str
     """h or l for so many of the highest or the lowest, or else a comparison."""
@@ -35,7 +49,7 @@ class _Selector(NamedTuple):
 
 class _Parser(ChatParser):
     tool = "Avrae"
-    command = pattern(r"!(?:(rrr|iterroll)|(rr|multiroll)|roll|r)(?![a-ce-z])")
+    command = pattern(r"!(?:(?P<count>rrr|iterroll)|(?P<add>rr|multiroll)|roll|r)(?![a-ce-z])")
     product = pattern(r"//|[*/%](?![*])")
     remainder = maths.mod
     attribute = pattern(ChatParser.attribute.pattern.removesuffix(" *+") + r"|\{([^\W\d]\w*)\}")
@@ -45,7 +59,7 @@ class _Parser(ChatParser):
 
     def message(self) -> Node:
         command = self.take(self.command)
-        times = self._whole("the number of rolls") if command and command.lastindex else None
+        times = self._integer("the number of rolls") if command and command.lastgroup else None
         if advantage := _ADVANTAGE.search(self.text, self.at):
             self._advantage = "kh" if advantage[1].lower() == "adv" else "kl"
             self.text = f"{self.text[: advantage.start()]}   {self.text[advantage.end() :]}"
@@ -54,8 +68,8 @@ class _Parser(ChatParser):
         # Avrae drops the fraction of the result, and of nothing before that.
         if _MAY_GIVE_FRACTION.search(self.text, start, self.at):
             roll = tree.Call(arithmetic.truncated, roll)
-        if times and command and command[1]:
-            roll = Test.of(">=", self._whole("the number to reach")).counted(tree.Repeat(times, roll))
+        if times and command and command["count"]:
+            roll = Test.of(">=", self._integer("the number to reach")).counted(tree.Repeat(times, roll))
         elif times:
             roll = tree.Repeat(times, roll)
         self.skip_comment(len(self.text), is_command=bool(command))
@@ -65,28 +79,27 @@ class _Parser(ChatParser):
         depth, left = self.depth, super().expression()
         while found := self.take(_COMPARISON):
             self.deeper()
-            symbol = found[0].rstrip()
-            left = tree.Call(maths.COMPARE[SPELLINGS.get(symbol, symbol)], left, super().expression())
+            left = tree.Call(maths.COMPARE[comparison_symbol(found)], left, super().expression())
         self.depth = depth
         return left
 
     def factor(self, signs: str) -> Node:
         node = super().factor(signs)
-        return opaque(node) if signs and node.kind is pools.total else node
+        return as_number(node) if signs and node.kind is pools.total else node
 
-    def _whole(self, what: str) -> Node:
+    def _integer(self, what: str) -> Node:
         return self.number(DIGITS) or self.value() or self.expected(what)
 
     def term(self) -> Node:
-        start, throw = self.at, Throw(self.bound)
+        start, throw = self.at, Throw(self.bound_names)
         if self.skip("("):
             throw.pool = self._set(start)
         else:
             advantage, self._advantage = self._advantage, None
             count = self.number() or self.value()
-            if not (self.touch(_DIE) if count else self.take(_DIE)):
+            if not (self.take_adjacent(_DIE) if count else self.take(_DIE)):
                 return count or self.expected("a number, a die such as d6, or a bracket")
-            die = _TENS if self.skip("%") else tree.Call(dice.sides, throw.once(self._whole("the number of faces")))
+            die = _TENS if self.skip("%") else tree.Call(dice.sides, throw.bind(self._integer("the number of faces")))
             if advantage and (count or ONE) == ONE and die.children == (_TWENTY,):
                 throw.roll(tree.Constant(2), die)
                 throw.select(advantage, ONE)
@@ -97,10 +110,10 @@ class _Parser(ChatParser):
             self._operate(throw, operator, list(selectors))
         if throw.pool.kind is pools.single:
             return throw.pool.children[0]
-        return total(throw.closed(throw.pool))
+        return total(throw.with_bindings(throw.pool))
 
     def _set(self, start: int) -> Node:
-        """Brackets with no comma hand on the dice inside them."""
+        """Parses `(a, b)` into a pool of totals. Brackets with no comma hand on the dice inside them."""
         members, has_comma = [], False
         while not self.skip(")"):
             members.append(self.expression())
@@ -112,13 +125,13 @@ class _Parser(ChatParser):
         if has_comma or not members:
             return tree.Call(pools.totals, *members) if members else merged()
         [only] = members
-        return only.children[0] if only.kind is pools.total else tree.Call(pools.single, only)
+        return pool_in(only) if only.kind is pools.total else tree.Call(pools.single, only)
 
     def _selectors(self, throw: Throw) -> list[_Selector]:
         selectors = []
-        while found := self.touch(_OPERATOR):
+        while found := self.take_adjacent(_OPERATOR):
             self.deeper()
-            number = throw.once(self._whole("a number"))
+            number = throw.bind(self._integer("a number"))
             selectors.append(_Selector(found[1].lower(), found[2].lower() or "=", number, found.start()))
         return selectors
 
@@ -132,10 +145,12 @@ class _Parser(ChatParser):
                     self.refuse(f'"{operator}" takes a plain number, as in 4d6{operator}2', selector.at)
                 throw.clamp("min" if operator == "mi" else "max", selector.number)
         elif operator == "ra":
-            passing = size(_chosen(throw.held(), selectors))
-            throw.pool = merged(throw.pool, throw.more(tree.Call(maths.COMPARE[">"], passing, ZERO)))
+            passing = size(_chosen(throw.bind_pool(), selectors))
+            throw.pool = merged(throw.pool, throw.new_dice(tree.Call(maths.COMPARE[">"], passing, ZERO)))
         elif all(selector.kind not in "hl" for selector in selectors):
-            _by_face(throw, operator, Test(tuple((selector.kind, selector.number) for selector in selectors)))
+            _by_face(
+                throw, operator, Test(tuple(ComparePoint(selector.kind, selector.number) for selector in selectors))
+            )
         elif operator == "rr":
             self.refuse('some die is always the highest or the lowest, so "rr" never ends: write "ro"', first.at)
         elif operator in ("k", "p") and len(selectors) == 1:
@@ -145,6 +160,7 @@ class _Parser(ChatParser):
 
 
 def _by_face(throw: Throw, operator: str, test: Test) -> None:
+    """Applies an operator whose selectors all test faces."""
     if operator in ("k", "p"):
         throw.pool = (test.passing if operator == "k" else test.failing)(throw.pool)
     elif operator == "e":
@@ -154,20 +170,21 @@ def _by_face(throw: Throw, operator: str, test: Test) -> None:
 
 
 def _by_rank(throw: Throw, operator: str, selectors: list[_Selector]) -> None:
-    pool = throw.held()
+    """Applies an operator that has a selector of the highest or the lowest dice."""
+    pool = throw.bind_pool()
     chosen = _chosen(pool, selectors)
     if operator == "e":
-        later = throw.name("pool")
+        later = throw.new_name("pool")
 
         def step(before: Node, many: Node, again: Callable[..., Node]) -> Node:
             newly = size(without(_chosen(later, selectors), _chosen(before, selectors)))
             return tree.If(
-                many, tree.Let(later.name, merged(before, throw.more(many)), again(later, newly)), merged(before)
+                many, tree.Let(later.name, merged(before, throw.new_dice(many)), again(later, newly)), merged(before)
             )
 
-        throw.pool = throw.rounds(pool, size(chosen), step)
+        throw.pool = throw.recursion(pool, size(chosen), step)
     elif operator == "ro":
-        throw.pool = merged(without(pool, chosen), throw.more(size(chosen)))
+        throw.pool = merged(without(pool, chosen), throw.new_dice(size(chosen)))
     else:
         throw.pool = chosen if operator == "k" else without(pool, chosen)
 
@@ -179,13 +196,9 @@ def _chosen(pool: Node, selectors: list[_Selector]) -> Node:
         for kind in "hl"
         if (numbers := [selector.number for selector in selectors if selector.kind == kind])
     }
-    points = tuple((selector.kind, selector.number) for selector in selectors if selector.kind not in "hl")
+    points = tuple(ComparePoint(each.kind, each.number) for each in selectors if each.kind not in "hl")
     parts = [*ranked.values(), *([Test(points).passing(pool)] if points else [])]
     return reduce(lambda ours, theirs: merged(ours, without(theirs, ours)), parts)
 
 
-def template(text: str, start: int) -> Template:
-    return _Parser(text, start).template()
-
-
-reads = _Parser.reads
+template, reads = _Parser.template, _Parser.reads

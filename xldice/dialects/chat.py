@@ -1,4 +1,4 @@
-"""What the chat tools' grammars share: arithmetic, labels, attributes, comments, and the place of a fault."""
+"""The base parser of Roll20, Foundry and Avrae: arithmetic, labels, attributes, comments and error positions."""
 
 import re
 from abc import ABC, abstractmethod
@@ -15,6 +15,7 @@ from xldice.core.check.checker import Checker, Scope
 from xldice.core.numbers import plain
 from xldice.core.tree import Node
 from xldice.dialects import Deferred, arithmetic, prefixed
+from xldice.dialects.throws import chained
 from xldice.errors import BadValue, DiceError, quoted
 from xldice.notation.scanner import Scanner, pattern
 
@@ -34,12 +35,15 @@ _LONGEST_NUMBER = 300
 
 
 class Function(NamedTuple):
+    """A function that a roll may call. `make` builds its node from those of its arguments."""
+
     make: Callable[..., Node]
     arguments: int | None = 1
     """None for any number of them."""
 
 
 def calling(function: Builtin, arguments: int = 1) -> Function:
+    """The `Function` that calls a built-in."""
     return Function(lambda *given: tree.Call(function, *given), arguments)
 
 
@@ -52,15 +56,22 @@ ROUNDINGS = {
 """The functions that Roll20 and Foundry share."""
 
 
-def opaque(node: Node) -> Node:
-    """A number whose dice no modifier outside it can see."""
+def as_number(node: Node) -> Node:
+    """The total of a node, wrapped so that no modifier outside it can reach its dice."""
     return tree.Call(pools.summed, node)
 
 
 class ChatParser(Scanner, ABC):
+    """A recursive-descent parser. Each tool sets the class variables, and defines `message` and `term`.
+
+    A method that returns `Node | None` gives None if its part does not come next.
+    """
+
     tool: ClassVar[str]
     command: ClassVar[re.Pattern[str]]
+    """A chat command that rolls, such as `/r`."""
     product: ClassVar[re.Pattern[str]] = pattern(r"[*/%]")
+    """The operators with the precedence of `*`."""
     remainder: ClassVar[Builtin]
     functions: ClassVar[Mapping[str, Function]] = {}
     attribute: ClassVar[re.Pattern[str]] = _ATTRIBUTE
@@ -72,28 +83,32 @@ class ChatParser(Scanner, ABC):
         self.text, self.at = self.source, start
         self.skip("")
         self.depth = 0
-        self.bound = Counter[str]()
+        self.bound_names = Counter[str]()
+        """Shared by every `Throw` of the roll, so that no two make the same name."""
         self.slots: list[written.Slot] = []
         self.names: dict[str, None] = {}
+        """The attributes that a rule table may define, in order."""
         self.caution = ""
-        self.is_bare = False
+        self.has_loose_words = False
         """Whether words were passed over with no chat command to show that they are a comment."""
 
     @abstractmethod
     def message(self) -> Node:
-        """The whole text."""
+        """Parses the whole message: its command, its roll and its comment."""
 
     @abstractmethod
-    def term(self) -> Node: ...
+    def term(self) -> Node:
+        """Parses an operand: a number, dice with their modifiers, a group or a call."""
 
-    def template(self) -> written.Template:
-        if self.ended:
-            self.refuse("the roll is empty: write dice such as 2d6+1")
+    @classmethod
+    def template(cls, text: str, start: int) -> written.Template:
+        """Parses the roll in `text[start:]`."""
+        return cls(text, start)._template()
+
+    def _template(self) -> written.Template:
+        self.expect_roll()
         roll, caution = self.message(), self.caution
-        if not self.ended:
-            if self.text[self.at] in ")}]":
-                self.refuse(f'this "{self.text[self.at]}" closes nothing')
-            self.expected(f"an operator or a modifier that {self.tool} knows")
+        self.expect_end(f"an operator or a modifier that {self.tool} knows")
 
         def cautioned(checker: Checker, scope: Scope) -> Node:
             cautions.caution(caution)
@@ -103,15 +118,16 @@ class ChatParser(Scanner, ABC):
 
     @classmethod
     def reads(cls, text: str) -> bool:
-        """Any words would pass as a comment, so they count against a text that is no chat command."""
+        """Whether a text is plainly this tool's. Any words would pass as a comment, so they need a chat command."""
         try:
             parser = cls(text, 0)
-            parser.template()
+            parser._template()
         except DiceError:
             return False
-        return not (parser.is_bare or parser.caution)
+        return not (parser.has_loose_words or parser.caution)
 
     def place(self, at: int) -> str:
+        """An offset as a message gives it: its column, and its line if there are several."""
         if "\n" not in self.typed.strip():
             return f"column {at + 1}"
         lines = self.typed[:at].split("\n")
@@ -121,24 +137,27 @@ class ChatParser(Scanner, ABC):
         raise BadValue(f"{self.place(self.at if at is None else at)}: {reason}")
 
     def deeper(self) -> None:
+        """Adds one to the nesting depth, and refuses past the limit. The caller restores `depth`."""
         self.depth += 1
         if self.depth > limits.NESTING:
             self.refuse(f"the roll is nested more than {limits.NESTING} deep: use fewer brackets or modifiers")
 
     @property
-    def touches(self) -> bool:
+    def is_adjacent(self) -> bool:
         """Whether no space stands before the cursor."""
         return self.text[self.at - 1 : self.at] != " "
 
-    def touch(self, token: re.Pattern[str]) -> re.Match[str] | None:
-        return self.take(token) if self.touches else None
+    def take_adjacent(self, token: re.Pattern[str]) -> re.Match[str] | None:
+        """As `take`, but only if no space stands before the token."""
+        return self.take(token) if self.is_adjacent else None
 
     def skip_labels(self) -> None:
+        """Moves past notes in square brackets, such as `[fire]`."""
         while self.take(_LABEL):
             pass
 
     def skip_comment(self, end: int, *, is_command: bool) -> None:
-        """The words from here to `end`, if they are words."""
+        """Moves to `end` if a comment comes next. One that looks like part of the roll is refused or cautioned."""
         comment = self.text[self.at : end].strip()
         if not _STARTS_COMMENT.match(comment) or (comment[0].isalpha() and self.text[self.at - 1] not in " ]"):
             return
@@ -151,17 +170,18 @@ class ChatParser(Scanner, ABC):
                 f"{self.place(self.at)}: {quoted(comment)} is only a comment, and adds nothing to the roll: "
                 "put words inside a roll in [square brackets]"
             )
-        self.is_bare, self.at = not is_command, end
+        self.has_loose_words, self.at = not is_command, end
 
     def expression(self) -> Node:
+        """Parses a sum of products."""
         depth = self.depth
         self.deeper()
-        operands, operators = [self._product()], []
+        operands, operators = [self._product()], list[str]()
         while found := self.take(_SIGN):
             operators.append(found[0][0])
             operands.append(self._product())
         self.depth = depth
-        return tree.Arithmetic(operands, operators) if operators else operands[0]
+        return chained(operands, operators)
 
     def _product(self) -> Node:
         depth = self.depth
@@ -169,15 +189,15 @@ class ChatParser(Scanner, ABC):
         while found := self.take(self.product):
             if (symbol := found[0].rstrip()) == "%":
                 self.deeper()
-                left = tree.Arithmetic(operands, operators) if operators else operands[0]
-                operands, operators = [tree.Call(self.remainder, left, self.signed())], []
+                operands, operators = [tree.Call(self.remainder, chained(operands, operators), self.signed())], []
             else:
                 operators.append(symbol)
                 operands.append(self.signed())
         self.depth = depth
-        return tree.Arithmetic(operands, operators) if operators else operands[0]
+        return chained(operands, operators)
 
     def signed(self) -> Node:
+        """Parses a factor, with any signs and labels before it."""
         signs = ""
         self.skip_labels()
         while found := self.take(_SIGN):
@@ -188,7 +208,7 @@ class ChatParser(Scanner, ABC):
         return tree.Call(maths.negate, node) if signs.count("-") % 2 else node
 
     def factor(self, signs: str) -> Node:
-        """What follows these signs."""
+        """Parses a term and its labels. `signs` are those just before it, which the caller applies."""
         node = self.term()
         self.skip_labels()
         return node
@@ -209,7 +229,7 @@ class ChatParser(Scanner, ABC):
         return inner
 
     def listed(self, closing: str, start: int) -> list[Node]:
-        """The expressions up to a closing bracket. `start` is where it was opened."""
+        """Parses expressions parted by commas, through `closing`. `start` is where the bracket was opened."""
         members = [self.expression()]
         while self.skip(","):
             members.append(self.expression())
@@ -217,6 +237,7 @@ class ChatParser(Scanner, ABC):
         return members
 
     def call(self) -> Node | None:
+        """Parses a call of one of `functions`. Dice such as `d6kh(2)` are no call."""
         found = self.peek(_CALL)
         if not found or re.match(r"d(?:$|[0-9]|[fc](?:$|[kdrc]))", name := found[1].lower()):
             return None
@@ -229,11 +250,9 @@ class ChatParser(Scanner, ABC):
         return make(*arguments)
 
     def value(self) -> Node | None:
-        """`@1`, or an attribute from a rule table, if one comes next."""
+        """Parses `@1`, or an attribute from a rule table."""
         if found := self.take(_SLOT):
-            if len(found[1]) > 1 or not 1 <= int(found[1]) <= limits.VALUES:
-                self.refuse(f"the values after the roll are @1 to @{limits.VALUES}", found.start())
-            slot = written.Slot(int(found[1]))
+            slot = written.Slot(self.slot_number(found))
             self.slots.append(written.Slot(slot.number).at(self.span(found.start())))
             return Deferred(lambda checker, scope: checker.value(slot, scope))
         found = self.take(self.attribute)
@@ -245,7 +264,8 @@ class ChatParser(Scanner, ABC):
         spellings = dict.fromkeys([full, full.removeprefix("selected_")])
         self.names |= spellings
         before, after = self.text[max(at - 20, 0) : at], self.text[at + len(typed) :]
-        is_torn = _BINDS_BEFORE.search(before) or _BINDS_AFTER.match(after)
+        # The tool pastes in the text, so an operator or a modifier beside it would take only one part of a sum.
+        splits_sum = _BINDS_BEFORE.search(before) or _BINDS_AFTER.match(after)
 
         def looked_up(checker: Checker, scope: Scope) -> Node:
             name = next((each for each in spellings if each in scope or checker.inputs.rule(each)), full)
@@ -254,7 +274,7 @@ class ChatParser(Scanner, ABC):
             if not (rule := checker.inputs.rule(name)):
                 mend = checker.inputs.hint(name) or "give a range with that name and its value after the roll"
                 self.refuse(f"no rule table gives {typed} a value: {mend}", at)
-            if is_torn and _is_open_sum(rule.roll.root):
+            if splits_sum and _is_unbracketed_sum(rule.roll.root):
                 self.refuse(
                     f"{typed} holds a sum, and {self.tool} would paste in its text, so that only one part of it "
                     f"joins what stands beside it: write ({typed}) for the whole",
@@ -265,6 +285,6 @@ class ChatParser(Scanner, ABC):
         return Deferred(looked_up)
 
 
-def _is_open_sum(root: Node) -> bool:
+def _is_unbracketed_sum(root: Node) -> bool:
     is_bracketed = root.span is not None and root.span.source[: root.span.start].rstrip().endswith("(")
     return isinstance(root, tree.Arithmetic) and root.is_sum and not is_bracketed

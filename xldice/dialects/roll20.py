@@ -13,27 +13,26 @@ from xldice.core import tree
 from xldice.core.builtins import dice, maths, pools, powers
 from xldice.core.check.checker import Checker, Scope
 from xldice.core.tree import Node
-from xldice.core.written import Template
 from xldice.dialects import Deferred, arithmetic
-from xldice.dialects.chat import DIGITS, ROUNDINGS, ChatParser, opaque
-from xldice.dialects.throws import FATE, ONE, ZERO, Test, Throw, die_of, merged, total
+from xldice.dialects.chat import DIGITS, ROUNDINGS, ChatParser, as_number
+from xldice.dialects.throws import ONE, SELECTIONS, ZERO, Test, Throw, added, chained, die_of, merged, pool_in, total
 from xldice.errors import quoted
+from xldice.notation.dice_terms import FATE
 from xldice.notation.scanner import pattern
 
 _DIE = pattern(r"d(?=[0-9%f(@?]|\[\[)")
-_OF_GROUPS = pattern(r"k[hl]?|d[hl]?|f|(?=[<>=≥≤])")
-_OF_DICE = pattern(r"!!|!p|!|ro|r|k[hl]?|d[hl]?|cs|cf|f|mt?|s[ad]?|(?=[<>=≥≤])")
+_GROUP_MODIFIERS = pattern(r"k[hl]?|d[hl]?|f|(?=[<>=≥≤])")
+_DICE_MODIFIERS = pattern(r"!!|!p|!|ro|r|k[hl]?|d[hl]?|cs|cf|f|mt?|s[ad]?|(?=[<>=≥≤])")
 _COMPARISON = pattern("[<>]=?|[=≥≤]")
 _COMPARISONS = {">": ">=", "≥": ">=", "<": "<=", "≤": "<=", "=": "="}
-_SELECTIONS = {"k": "kh", "kh": "kh", "kl": "kl", "d": "dl", "dh": "dh", "dl": "dl"}
 _NEGATIVE = pattern("-[0-9]+")
 _OPTION = pattern(r"&\{(?:tracker(?::[-+])?|noerror)\}")
 _STARTS_TALK = pattern(r"/(?:w|me|em|emas|as|desc|ooc)\b|&\{template|(?!d[0-9%f(@[]|\w+ *\()[^\W\d]")
 _INLINE = re.compile(r"(?<!\$)\[\[")
 _WITHOUT_ODDS = {
-    pattern(
-        r"\?\{[^{}]*\}?"
-    ): "a query, which has no odds: write the answer in its place, or @1 to take it from a cell",
+    pattern(r"\?\{[^{}]*\}?"): (
+        "a query, which has no odds: write the answer in its place, or @1 to take it from a cell"
+    ),
     pattern(r"t\[[^\]]*\]?"): "a rollable table, whose rows only Roll20 has: list them in a range, and roll d{@1}",
     pattern(r"#[^\W\d][\w-]*"): "a macro, whose text only Roll20 has: paste in that text",
     pattern(r"%\{[^{}]*\}?"): "an ability, whose text only Roll20 has: paste in that text",
@@ -43,6 +42,8 @@ _WITHOUT_ODDS = {
 
 @dataclass
 class _Modifiers:
+    """The modifiers of a term or a group, by kind. `start` is the offset of the first."""
+
     start: int
     shaping: dict[str, list[Test]] = field(default_factory=dict)
     """The tests of each kind of reroll and explosion."""
@@ -50,13 +51,12 @@ class _Modifiers:
     successes: list[Test] = field(default_factory=list)
     failures: list[Test] = field(default_factory=list)
     matches: tuple[Node, Test | None] | None = None
-    """Of `mt`: how many alike make a match, and the faces that count."""
+    """For `mt`: how many equal dice make a match, and the test of the faces that count."""
 
     def score(self, value: Node) -> Node:
-        """Each success counts 1, and each failure takes 1 away."""
+        """What one value counts for: 1 for each success test that it passes, less 1 for each failure test."""
         parts = [test.holds(value) for test in (*self.successes, *self.failures)]
-        signs = "+" * (len(self.successes) - 1) + "-" * len(self.failures)
-        return tree.Arithmetic(parts, signs) if signs else parts[0]
+        return chained(parts, "+" * (len(self.successes) - 1) + "-" * len(self.failures))
 
 
 def _is_arithmetic(node: Node) -> bool:
@@ -73,14 +73,15 @@ def _leaves(node: Node) -> Iterator[Node]:
 
 
 def _with_leaves(node: Node, change: Callable[[Node], Node]) -> Node:
+    """The expression with `change` applied to each of its leaves."""
     return node.rebuilt(lambda child: _with_leaves(child, change)) if _is_arithmetic(node) else change(node)
 
 
-def _added(node: Node) -> Iterator[Node]:
+def _summands(node: Node) -> Iterator[Node]:
     """The parts of a sum, each with its sign."""
     if isinstance(node, tree.Arithmetic) and node.is_sum:
         for sign, operand in zip(("+", *node.operators), node.operands, strict=True):
-            yield from _added(operand) if sign == "+" else [tree.Call(maths.negate, operand)]
+            yield from _summands(operand) if sign == "+" else [tree.Call(maths.negate, operand)]
     else:
         yield node
 
@@ -96,19 +97,20 @@ class _Parser(ChatParser):
     def __init__(self, typed: str, start: int) -> None:
         super().__init__(typed, start)
         self._counted: list[Node] = []
+        """The terms so far that count successes or matches."""
 
     def message(self) -> Node:
         command = self.take(self.command)
         if not command and self.peek(_STARTS_TALK) and (inline := _INLINE.search(self.text, self.at)):
-            return self._in_talk(inline.start())
+            return self._roll_in_talk(inline.start())
         roll = self.expression()
         self._refuse_what_has_no_odds()
         self.skip_comment(len(self.text), is_command=bool(command))
         return roll
 
-    def _in_talk(self, at: int) -> Node:
-        """The one inline roll of a message."""
-        self.is_bare, self.at = self.text[self.at] not in "/&", at
+    def _roll_in_talk(self, at: int) -> Node:
+        """Parses the one inline roll, at the offset `at`, of a message that is otherwise words."""
+        self.has_loose_words, self.at = self.text[self.at] not in "/&", at
         roll = self._inline()
         assert roll
         if second := _INLINE.search(self.text, self.at):
@@ -142,54 +144,54 @@ class _Parser(ChatParser):
 
     def _inline(self) -> Node | None:
         inner = self.bracketed("[[", "]]")
-        return inner and opaque(inner)
+        return inner and as_number(inner)
 
     def _amount(self) -> Node | None:
-        if not self.touches:
+        if not self.is_adjacent:
             return None
         return self.number(DIGITS) or self.value() or self._inline() or self.bracketed()
 
     def term(self) -> Node:
-        start, throw = self.at, Throw(self.bound)
+        start, throw = self.at, Throw(self.bound_names)
         if self.skip("{"):
-            return opaque(self._group(throw, self.listed("}", start)))
+            return as_number(self._group(throw, self.listed("}", start)))
         count = self.number() or self.value() or self._inline() or self.bracketed() or self.call()
-        if not (self.touch(_DIE) if count else self.take(_DIE)):
+        if not (self.take_adjacent(_DIE) if count else self.take(_DIE)):
             return count or self.expected("a number, a die such as d6, or a bracket")
         highest: Node
         if self.skip("f") or self.skip("F"):
             die, lowest, highest = FATE, tree.Constant(-1), ONE
         else:
             faces = tree.Constant(100) if self.skip("%") else self._amount() or self.expected("the number of faces")
-            lowest, highest = ONE, throw.once(faces)
+            lowest, highest = ONE, throw.bind(faces)
             die = die_of(0) if faces == ZERO else tree.Call(dice.sides, highest)
-        modifiers = self._modifiers(throw, _OF_DICE, lowest, highest)
+        modifiers = self._modifiers(throw, _DICE_MODIFIERS, lowest, highest)
         if len(modifiers.shaping.keys() - {"rr", "ro"}) > 1:
             self.refuse("dice can explode, compound or penetrate, but only one of these", modifiers.start)
         for rule in ("rr", "ro", "!", "!!", "!p"):
             if tests := modifiers.shaping.get(rule):
                 die = tree.Call(dice.MODIFIERS[rule], die, Test.any(tests).node)
-        throw.roll(_whole(count or ONE), die)
+        throw.roll(_rounded_count(count or ONE), die)
         if counted := self._count(throw, modifiers):
-            self._counted.append(opaque(throw.closed(counted)))
+            self._counted.append(as_number(throw.with_bindings(counted)))
             return self._counted[-1]
-        return total(throw.closed(throw.pool))
+        return total(throw.with_bindings(throw.pool))
 
     def _test(self, throw: Throw) -> Test | None:
-        """A compare point, in which `>` means at least."""
-        found = self.touch(_COMPARISON)
+        """Parses a compare point, in which `>` means at least and `<` at most."""
+        found = self.take_adjacent(_COMPARISON)
         target = (self.number(_NEGATIVE) if found else None) or self._amount()
         if not target:
             return self.expected(f'a number straight after "{found[0].rstrip()}"') if found else None
-        return Test.of(_COMPARISONS[found[0][0]] if found else "=", throw.once(target))
+        return Test.of(_COMPARISONS[found[0][0]] if found else "=", throw.bind(target))
 
     def _modifiers(self, throw: Throw, words: re.Pattern[str], lowest: Node = ONE, highest: Node = ONE) -> _Modifiers:
         modifiers = _Modifiers(self.at)
-        while found := self.touch(words):
+        while found := self.take_adjacent(words):
             self.deeper()
             word = found[0].rstrip().lower()
-            if word in _SELECTIONS:
-                modifiers.selections.append((_SELECTIONS[word], self._amount() or ONE))
+            if word in SELECTIONS:
+                modifiers.selections.append((SELECTIONS[word], self._amount() or ONE))
             elif word in ("", "f"):
                 test = self._test(throw) or self.expected('a number straight after "f"')
                 (modifiers.failures if word else modifiers.successes).append(test)
@@ -200,7 +202,8 @@ class _Parser(ChatParser):
                 matches = self._amount() or tree.Constant(2), self._test(throw)
                 modifiers.matches = matches if word == "mt" else modifiers.matches
             elif word[0] == "c":
-                self._test(Throw(self.bound))
+                # `cs` and `cf` only mark dice, so their test is read and dropped.
+                self._test(Throw(self.bound_names))
         if modifiers.failures and not modifiers.successes:
             self.refuse('"f" works only with a test for successes, as in 3d6>4f1', modifiers.start)
         if modifiers.matches and (modifiers.successes or modifiers.selections):
@@ -208,7 +211,10 @@ class _Parser(ChatParser):
         return modifiers
 
     def _count(self, throw: Throw, modifiers: _Modifiers, value: Callable[[Node], Node] | None = None) -> Node | None:
-        """Keeps and drops, and gives what is counted, if anything is. `value` is what a die is tested as."""
+        """Applies keeps and drops, and returns the count of successes or matches, or None if neither is asked for.
+
+        `value` builds what is tested from the face of a die.
+        """
         for rule, many in modifiers.selections:
             throw.select(rule, many)
         if modifiers.matches:
@@ -221,16 +227,17 @@ class _Parser(ChatParser):
         return total(throw.each(throw.pool, lambda face: modifiers.score(value(face) if value else face)))
 
     def _group(self, throw: Throw, members: list[Node]) -> Node:
-        modifiers = self._modifiers(throw, _OF_GROUPS)
+        """Parses the modifiers after `{a, b}`, and returns its result."""
+        modifiers = self._modifiers(throw, _GROUP_MODIFIERS)
         if len(members) == 1 and (modifiers.selections or modifiers.successes):
-            members = [_with_leaves(members[0], lambda leaf: self._as_written(leaf, modifiers.start))]
+            members = [_with_leaves(members[0], lambda leaf: self._checked_leaf(leaf, modifiers.start))]
             if any(leaf.kind is pools.total for leaf in _leaves(members[0])):
-                return throw.closed(self._across_dice(throw, members[0], modifiers))
+                return throw.with_bindings(self._across_dice(throw, members[0], modifiers))
         throw.pool = tree.Call(pools.totals, *members)
-        return throw.closed(self._count(throw, modifiers) or total(throw.pool))
+        return throw.with_bindings(self._count(throw, modifiers) or total(throw.pool))
 
-    def _as_written(self, leaf: Node, at: int) -> Node:
-        """A part of a group whose modifiers act on each die, so that all of its dice must be in sight."""
+    def _checked_leaf(self, leaf: Node, at: int) -> Node:
+        """A leaf of a group whose modifiers act on each die. It is refused if it hides dice from them."""
         if any(leaf is counted for counted in self._counted):
             self.refuse("Roll20 does not say how a group acts on dice that are counted: put those in [[ ]]", at)
 
@@ -242,9 +249,9 @@ class _Parser(ChatParser):
         return Deferred(fixed) if isinstance(leaf, Deferred) else leaf
 
     def _across_dice(self, throw: Throw, member: Node, modifiers: _Modifiers) -> Node:
-        """A group of one expression keeps among all its dice, and tests each with the arithmetic around it."""
+        """The result of a group of one roll. It keeps among all its dice, and tests each with its arithmetic."""
         if len(terms := [leaf for leaf in _leaves(member) if leaf.kind is pools.total]) > 1:
-            parts = list(_added(member))
+            parts = list(_summands(member))
             others = [part for part in parts if part.kind is not pools.total]
             if len(parts) - len(others) < len(terms) or (others and modifiers.successes):
                 self.refuse(
@@ -252,11 +259,11 @@ class _Parser(ChatParser):
                     "part them with commas, or put the whole in [[ ]] for its total",
                     modifiers.start,
                 )
-            terms = [total(merged(*(term.children[0] for term in terms)))]
-            member = tree.Arithmetic([*terms, *others], "+" * len(others)) if others else terms[0]
+            terms = [total(merged(*map(pool_in, terms)))]
+            member = added(*terms, *others)
         [term] = terms
-        throw.pool = term.children[0]
-        member = _with_leaves(member, lambda leaf: leaf if leaf is term else throw.once(leaf))
+        throw.pool = pool_in(term)
+        member = _with_leaves(member, lambda leaf: leaf if leaf is term else throw.bind(leaf))
 
         def around(part: Node) -> Node:
             return _with_leaves(member, lambda leaf: part if leaf is term else leaf)
@@ -264,20 +271,16 @@ class _Parser(ChatParser):
         return self._count(throw, modifiers, None if member is term else around) or around(total(throw.pool))
 
 
-def _whole(number: Node) -> Node:
-    """A computed number of dice is rounded."""
+def _rounded_count(number: Node) -> Node:
+    """A computed number of dice, rounded unless it is sure to be an integer."""
     parts = list(tree.walk(number))
     divides = any(isinstance(node, tree.Arithmetic) and "/" in node.operators for node in parts)
-    is_whole = number.kind in (maths.floor, maths.ceil) or not (divides or any(map(_may_be_fraction, parts)))
-    return number if is_whole else tree.Call(arithmetic.rounded, number)
+    is_integer = number.kind in (maths.floor, maths.ceil) or not (divides or any(map(_may_be_fraction, parts)))
+    return number if is_integer else tree.Call(arithmetic.rounded, number)
 
 
 def _may_be_fraction(node: Node) -> bool:
     return isinstance(node, Deferred) or node.kind is powers.power or type(getattr(node, "value", 0)) is Fraction
 
 
-def template(text: str, start: int) -> Template:
-    return _Parser(text, start).template()
-
-
-reads = _Parser.reads
+template, reads = _Parser.template, _Parser.reads

@@ -1,4 +1,4 @@
-"""The grammar of a whole roll: its operators, and what they stand between."""
+"""The parser of a whole roll: operators by precedence climbing, and the terms between them."""
 
 import re
 from typing import NoReturn
@@ -11,8 +11,8 @@ from xldice.core.written import Template
 from xldice.errors import BadValue, DiceError, quoted
 from xldice.notation import slips
 from xldice.notation.calls import KEYWORDS, CallParser, is_function
+from xldice.notation.dice_terms import COMPARISON, DIE, ONE, WORD, comparison_symbol
 from xldice.notation.scanner import pattern
-from xldice.notation.terms import COMPARISON, DIE, ONE, WORD, comparison_in
 
 _OPERATOR = pattern(r"<=|>=|<>|==|!=|//|[-+*/=<>≥≤≠]|and|or")
 _SIGN = pattern("([-+])")
@@ -21,21 +21,26 @@ _GIVEN = pattern("given")
 _LET = pattern(r"let(?= )")
 _COUNT = pattern(r"count(?![^\W\d])")
 _SUM = pattern(r"sum(?![^\W\d])")
-# Most dice terms start so, and most other terms end so. Neither needs the rest of the grammar to be tried.
+# Fast paths: most dice terms start with the first, and most other terms end at the second.
 _PLAIN_DICE = pattern(r"([0-9]{0,9})d([0-9]{1,9})(?![0-9.])")
 _END_OF_TERM = pattern(r"[-+*/^<>=,;)}]|$")
 # What may follow a name and yet starts as a word or a number does.
 _MAY_FOLLOW_NAME = pattern(r"(?![\w@])|and|or|given|cs|k[hl]?(?![a-z])|d[hl](?![a-z])|[dw] *+[0-9%f{(@]")
 
-# What starts so has no sign and no "not" before it.
+# An operand that starts with one of these has no sign and no "not" before it.
 _NO_PREFIX = frozenset("0123456789'\"(@{")
 
+# Precedence, from the loosest to the tightest.
 _OR, _AND, _NEGATION, _COMPARE, _ADD, _MULTIPLY = range(6)
-_LEVELS = {"or": _OR, "and": _AND, "+": _ADD, "-": _ADD, "*": _MULTIPLY, "/": _MULTIPLY, "//": _MULTIPLY}
+_PRECEDENCE = {"or": _OR, "and": _AND, "+": _ADD, "-": _ADD, "*": _MULTIPLY, "/": _MULTIPLY, "//": _MULTIPLY}
 
 
 def parse(text: str, own: frozenset[str] = frozenset(), parameters: str | None = None) -> Template:
-    """`own` are the functions that rules take the place of. `parameters` is what the brackets of a rule's name hold."""
+    """Parses a roll into its tree as written.
+
+    `own` names the built-in functions that rules replace. If the roll is the body of a rule such as `attack(ac)`,
+    `parameters` is the text in those brackets.
+    """
     try:
         return _parsed(text, own, parameters)
     except Slip as slip:
@@ -59,7 +64,7 @@ def _parsed(text: str, own: frozenset[str], parameters: str | None) -> Template:
         raise BadValue("the brackets after its name must hold the names of its arguments, as in attack(ac)") from None
     for each in bound:
         parser.scope[each.name] = False
-    root = parser.whole()
+    root = parser.roll()
     return Template(root, tuple(parser.slots.values()), tuple(parser.labels), tuple(parser.names), bound)
 
 
@@ -68,18 +73,17 @@ class _Parser(CallParser):
         super().__init__(typed)
         self.own = own
         self.names: dict[str, None] = {}
+        """The free names, in order. A rule table must define them."""
 
-    def whole(self) -> Node:
-        if self.ended:
-            self.refuse("the roll is empty: write dice such as 2d6+1")
+    def roll(self) -> Node:
+        """Parses all of the text."""
+        self.expect_roll()
         roll = self._outermost()
-        if not self.ended:
-            if self.text[self.at] in ")}]":
-                self.refuse(f'this "{self.text[self.at]}" closes nothing')
-            self.expected("an operator such as + or *")
+        self.expect_end("an operator such as + or *")
         return roll
 
     def _outermost(self) -> Node:
+        """Parses the top level, the only place where `given` may stand."""
         start = self.at
         if self.take(_LET):
             self.deeper()
@@ -100,18 +104,19 @@ class _Parser(CallParser):
     def test(self) -> Node:
         at, found = self.at, self.take(COMPARISON)
         target = self.expression()
-        if not found and (self.skip("..") or self.skip("…")):
+        if not found and self.skip_dots():
             return tree.Call(dice.between, target, self.expression()).at(self.span(at))
-        return tree.Call(dice.TESTS[comparison_in(found) if found else "="], target).at(self.span(at))
+        return tree.Call(dice.TESTS[comparison_symbol(found) if found else "="], target).at(self.span(at))
 
     def _operators(self, loosest: int) -> Node:
+        """Parses an expression whose operators have at least the precedence `loosest`."""
         start, compared = self.at, False
         if self.text[start : start + 1] in _NO_PREFIX:
             left = self._unsigned()
         else:
             left = self._negation(start) if loosest <= _NEGATION and self.take(_NOT) else self._signed()
         while self.at < len(self.text) and (found := self.peek(_OPERATOR)):
-            level = _LEVELS.get(found[0].rstrip().lower(), _COMPARE)
+            level = _PRECEDENCE.get(found[0].rstrip().lower(), _COMPARE)
             if level < loosest:
                 break
             if level != _COMPARE:
@@ -129,8 +134,9 @@ class _Parser(CallParser):
         return tree.Call(maths.negation, self.condition(operand)).at(self.span(start))
 
     def _chain(self, first: Node, level: int) -> Node:
+        """Parses a run of operators of one precedence into one flat node."""
         operands, operators = [first], []
-        while (found := self.peek(_OPERATOR)) and _LEVELS.get(symbol := found[0].rstrip().lower()) == level:
+        while (found := self.peek(_OPERATOR)) and _PRECEDENCE.get(symbol := found[0].rstrip().lower()) == level:
             self.at = found.end()
             operators.append(symbol)
             operands.append(self._operators(level + 1))
@@ -140,7 +146,7 @@ class _Parser(CallParser):
 
     def _comparison(self, left: Node, start: int, found: re.Match[str]) -> Node:
         self.at = found.end()
-        return tree.Call(maths.COMPARE[comparison_in(found)], left, self._operators(_ADD)).at(self.span(start))
+        return tree.Call(maths.COMPARE[comparison_symbol(found)], left, self._operators(_ADD)).at(self.span(start))
 
     def _signed(self) -> Node:
         start, negative = self.at, False
@@ -155,6 +161,7 @@ class _Parser(CallParser):
         return tree.Call(maths.negate, node).at(self.span(start))
 
     def _unsigned(self) -> Node:
+        """Parses a term, and any `#` or `^` after it."""
         start, node = self.at, self._term()
         if self.skip("#"):
             return tree.Repeat(node, self._right_side(start, "#")).at(self.span(start))
@@ -174,7 +181,7 @@ class _Parser(CallParser):
         if plain := self.take(_PLAIN_DICE):
             count: Node = tree.Constant(int(plain[1])).at(self.span(start, plain.end(1))) if plain[1] else ONE
             die: Node = tree.Call(dice.sides, tree.Constant(int(plain[2])).at(self.span(plain.start(2))))
-            return self.with_field(self.modified(count, start, die), start)
+            return self.with_field(self.with_modifiers(count, start, die), start)
         count = self.amount() or self._name_or_die() or self._other_atom()
         if count.span is None and count is not ONE:
             count.at(self.span(start))
@@ -185,10 +192,11 @@ class _Parser(CallParser):
         if letter := self.take(DIE):
             die = self.die()
             slips.check_count(count, self.span(start, letter.start()), self.span(letter.start()))
-            return self.with_field(self.modified(count, start, die), start)
-        return count if self.text[start].isdigit() else self.with_field(self.modified(count, start), start)
+            return self.with_field(self.with_modifiers(count, start, die), start)
+        return count if self.text[start].isdigit() else self.with_field(self.with_modifiers(count, start), start)
 
     def _name_or_die(self) -> Node | None:
+        """Parses a name in scope. Before a bare `d6`, it returns the count of 1 and does not move."""
         if self.scope and (word := self.peek(WORD)) and (name := word[1].casefold()) in self.scope:
             if self.scope[name]:
                 self.at = word.end()
@@ -225,7 +233,7 @@ class _Parser(CallParser):
         return written.Reference(name, self.arguments() if has_brackets else None)
 
     def _refuse_word(self, name: str, at: int) -> NoReturn:
-        """One that another word or a number follows."""
+        """Refuses a word that another word or a number follows."""
         if name in ("d", "w"):
             self.expected("the number of faces, as in d6")
         if is_function(name):
@@ -238,6 +246,7 @@ class _Parser(CallParser):
         )
 
     def _count(self) -> Node:
+        """Parses what follows `count`: `(pool, test)`, or a comparison as Troll writes it."""
         start = self.at
         if self.skip("("):
             pool = self.expression()
@@ -246,21 +255,18 @@ class _Parser(CallParser):
                 self.expect(")", "after the test")
                 return tree.Call(pools.count, pool, test)
             self.expect(")", "or a comma and a test, as in count(5d10,>=8)")
-            pool = self.modified(pool, start)
+            pool = self.with_modifiers(pool, start)
         else:
             self.deeper()
             pool = self._operators(_ADD)
             self.depth -= 1
         found = self.peek(COMPARISON)
-        if not found or not self._leads(start):
+        if not found or not self._follows_no_operator(start):
             self.refuse("count needs a test, as in count(5d10,>=8)", start)
-        return self._troll_count(pool, start, found)
-
-    def _leads(self, after_count: int) -> bool:
-        before = self.text[:after_count].rstrip()[: -len("count")].rstrip()
-        return not before.endswith(tuple("+-*/^#<>≥≤≠"))
-
-    def _troll_count(self, left: Node, start: int, found: re.Match[str]) -> Node:
-        comparison = self._comparison(left, start, found)
+        comparison = self._comparison(pool, start, found)
         slips.check_troll_count(comparison, self.span(start))
         return comparison
+
+    def _follows_no_operator(self, after_count: int) -> bool:
+        before = self.text[:after_count].rstrip()[: -len("count")].rstrip()
+        return not before.endswith(tuple("+-*/^#<>≥≤≠"))

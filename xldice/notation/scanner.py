@@ -1,7 +1,7 @@
-"""A cursor over notation as people type it.
+"""The tokenizer: a cursor that the parsers move over the text.
 
 There is no token list, since `d`, `k` or `min` mean one thing after a die and another before it.
-Tidying swaps one character for one, so a column in a reason is a column of what was typed.
+Look-alike characters are replaced one for one, so a column in a reason is a column of what was typed.
 """
 
 import re
@@ -21,10 +21,12 @@ LOOK_ALIKES = {
     **dict.fromkeys(map(ord, "‘’‚"), ord("'")),
     **dict.fromkeys(map(ord, "“”„"), ord('"')),
 }
+"""For `str.translate`: the plain character for each that word processors and other keyboards put in its place."""
+NO_SUCH_SLOT = f"the values after the roll are @1 to @{limits.VALUES}"
 
 
 def pattern(source: str) -> re.Pattern[str]:
-    """A token, which takes the spaces after it along."""
+    """Compiles the regular expression of a token. It ignores case, and consumes the spaces after the token."""
     return re.compile(f"(?:{source}) *+", re.IGNORECASE)
 
 
@@ -33,6 +35,12 @@ _INLINE_ROLL = re.compile(r"\[\[ *+(.*)\]\] *+$")
 
 
 class Scanner:
+    """A text and a position in it, `at`. It starts after a leading `=`, `/roll` or `[[`.
+
+    `typed` is the text as given, `source` has its look-alike characters made plain, and `text` is `source` without the
+    `]]` that ends an inline roll.
+    """
+
     def __init__(self, typed: str) -> None:
         if len(typed) > limits.NOTATION_LENGTH:
             raise BadValue(
@@ -53,15 +61,18 @@ class Scanner:
         return self.at == len(self.text)
 
     def peek(self, token: re.Pattern[str]) -> re.Match[str] | None:
+        """Matches a token at the cursor, without moving."""
         return token.match(self.text, self.at)
 
     def take(self, token: re.Pattern[str]) -> re.Match[str] | None:
+        """Matches a token at the cursor, and moves past it."""
         found = token.match(self.text, self.at)
         if found:
             self.at = found.end()
         return found
 
     def skip(self, symbol: str) -> bool:
+        """Moves past this exact text and the spaces after it. Returns whether it was there."""
         if not self.text.startswith(symbol, self.at):
             return False
         self.at += len(symbol)
@@ -70,17 +81,38 @@ class Scanner:
         return True
 
     def expect(self, symbol: str, purpose: str) -> None:
+        """Moves past this exact text, or refuses. `purpose` ends the reason, as "after the name" does."""
         if not self.skip(symbol):
             self.expected(f'"{symbol}" {purpose}')
 
+    def expect_roll(self) -> None:
+        """Refuses an empty text."""
+        if self.ended:
+            self.refuse("the roll is empty: write dice such as 2d6+1")
+
+    def expect_end(self, otherwise: str) -> None:
+        """Refuses any text that is left. `otherwise` says what could have gone on with the roll."""
+        if not self.ended:
+            if self.text[self.at] in ")}]":
+                self.refuse(f'this "{self.text[self.at]}" closes nothing')
+            self.expected(otherwise)
+
+    def slot_number(self, found: re.Match[str]) -> int:
+        """The 1 of `@1`, from a match whose first group is the digits."""
+        if len(found[1]) != 1 or not 1 <= int(found[1]) <= limits.VALUES:
+            self.refuse(NO_SUCH_SLOT, found.start())
+        return int(found[1])
+
     def span(self, start: int, end: int | None = None) -> Span:
-        """From `start` to `end`, or to the cursor."""
+        """The part of the source from `start` to `end`, or to the cursor."""
         # Every node has a span, and a named tuple's own constructor takes twice as long.
         return tuple.__new__(Span, (self.source, start, self.at if end is None else end))
 
     def expected(self, what: str) -> NoReturn:
+        """Raises a syntax error that says what should come next, and what does."""
         found = "the roll ends" if self.ended else f"found {quoted(self.text[self.at :], 16)}"
         self.refuse(f"expected {what}, but {found}")
 
     def refuse(self, reason: str, at: int | None = None) -> NoReturn:
+        """Raises a syntax error at the offset `at`, or at the cursor."""
         raise BadValue(f"column {(self.at if at is None else at) + 1}: {reason}")

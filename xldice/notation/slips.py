@@ -1,5 +1,6 @@
-"""Spellings that dice tools disagree about, or that would be misread. The parser calls each where it may stand.
+"""Refusals of spellings that are ambiguous or would be misread, each with the rewrites that say what was meant.
 
+A `check_` function refuses only if it finds its slip, and a `refuse_` function always does. `head` is the term so far.
 Only refusals belong here, since a parsed text is cached. Cautions are in `core.slips`, which sees the text too.
 """
 
@@ -12,11 +13,14 @@ from xldice.core.builtins import powers
 from xldice.core.source import Span
 from xldice.core.tree import Node
 
+RESHAPE, EXPLODE, SELECT, COUNT = range(4)
+"""The stages of a term's modifiers, in the order in which they must be written."""
+
 _IN_QUOTES = re.compile(r'\s*+=?\s*+["“”„＂]([^"“”„＂]+)["“”„＂]\s*')
 _BONUS = re.compile(r"\[ *((?:[-+*] *(?:[0-9]*[dw][0-9]+|[0-9]+(?:\.[0-9]+)?|@[1-8]) *)+)\]", re.IGNORECASE)
 _PADDED = re.compile(r",0[0-9]{2}")
 _THOUSANDS = re.compile(r"(?<![\w.@])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])")
-# By what stands before a power: the doubt, and what each reading is for.
+# By what stands before a power: the ambiguity, and what each reading is for.
 _BEFORE_POWER = {
     "sign": ("Excel takes a minus sign before ^, and algebra after it", "as Excel reads it", "as algebra does"),
     "^": ("Excel takes a^b^c from the left, and algebra from the right", "as Excel reads it", "as algebra does"),
@@ -31,7 +35,7 @@ def unquoted(typed: str) -> str | None:
 
 
 def check_tag(tag: Span) -> None:
-    """`2d6[+3]`."""
+    """Refuses a bonus in square brackets, as in `2d6[+3]`."""
     if bonus := _BONUS.fullmatch(tag.text):
         tag.refuse(
             "a tag in square brackets is only a note, so this bonus would be left out",
@@ -41,7 +45,7 @@ def check_tag(tag: Span) -> None:
 
 
 def check_separator(comma: Span) -> None:
-    """`d{1,000}` and `if(d6=6,1,000)`. Nobody writes a number of its own as 000 or 050."""
+    """Refuses a comma that marks thousands, as in `d{1,000}`. Nobody writes a number of its own as 000 or 050."""
     if not _PADDED.match(comma.source, comma.start):
         return
     for found in _THOUSANDS.finditer(comma.source):
@@ -55,7 +59,7 @@ def check_separator(comma: Span) -> None:
 
 
 def check_face(face: Node, place: Span) -> None:
-    """`d{1-6}`."""
+    """Refuses a dash that was meant as a range, as in `d{1-6}`."""
     match face:
         case tree.Arithmetic((tree.Constant(int(low)), tree.Constant(int(high))), ("-",)) if low < high:
             place.refuse(
@@ -66,7 +70,7 @@ def check_face(face: Node, place: Span) -> None:
 
 
 def check_power(node: Node, before: Span, operator: str) -> None:
-    """`-a^b`, `a^b^c` and `3#a^b`. `before` runs up to the node, and ends with the operator."""
+    """Refuses `-a^b`, `a^b^c` and `3#a^b`. `before` runs up to the node, and ends with the operator."""
     if node.kind is powers.power and node.span and node.span.start == before.end:
         cause, to_left, to_right = _BEFORE_POWER[operator]
         exponent, whole = node.children[1].span or node.span, before.through(node.span)
@@ -79,7 +83,7 @@ def check_power(node: Node, before: Span, operator: str) -> None:
 
 
 def check_count(count: Node, head: Span, die: Span) -> None:
-    """`{7d%}d3`, which drops three dice in Roll20. `head` is the count as written, and `die` runs from the `d`."""
+    """Refuses `{7d%}d3`, which drops three dice in Roll20. `die` runs from the `d`."""
     number = die.text[1:].strip()
     if head.text.startswith("{") and die.text[0] in "dD" and number.isdecimal():
         [first, *others] = count.children
@@ -93,7 +97,7 @@ def check_count(count: Node, head: Span, die: Span) -> None:
 
 
 def refuse_dice_of_dice(head: Span, die: Span) -> NoReturn:
-    """`4d6d1`. `die` runs from the second `d`."""
+    """Refuses `4d6d1`, which may drop a die or roll more. `die` runs from the second `d`."""
     term, size = head.through(die), die.text[1:].strip()
     drop = [term.rewrite(f"{head.text}dl{size}", "to drop the lowest")] if size[0] in "0123456789(@" else []
     die.refuse(
@@ -105,20 +109,20 @@ def refuse_dice_of_dice(head: Span, die: Span) -> NoReturn:
 
 
 def check_order(head: Span, modifiers: Sequence[tuple[int, Span]]) -> None:
-    """Of the last two modifiers so far. Each comes with its step: 1 reshapes, 2 explodes, 3 selects and 4 counts."""
-    (before, _), (step, last) = modifiers[-2:]
-    if step < before:
+    """Refuses if the last modifier is out of order, or explodes or counts again. Each comes with its stage."""
+    (before, _), (stage, last) = modifiers[-2:]
+    if stage < before:
         ordered = "".join(span.text for _, span in sorted(modifiers, key=lambda modifier: modifier[0]))
         last.refuse(
             "dice tools disagree on the order here. Reroll, explode, keep, then count",
             head.through(last).rewrite(head.text + ordered),
         )
-    if step == before and step in (2, 4):
-        last.refuse(f"a term can {'explode' if step == 2 else 'count'} only once", last.rewrite(""))
+    if stage == before and stage in (EXPLODE, COUNT):
+        last.refuse(f"a term can {'explode' if stage == EXPLODE else 'count'} only once", last.rewrite(""))
 
 
 def refuse_reroll(head: Span, reroll: Span) -> NoReturn:
-    """`d6r1`. `reroll` runs from the `r`."""
+    """Refuses `d6r1`, which may reroll once or for ever. `reroll` runs from the `r`."""
     term, test = head.through(reroll), reroll.text[1:].strip() or "1"
     reroll.refuse(
         '"r" rerolls once in Foundry and for ever in Roll20',
@@ -128,7 +132,7 @@ def refuse_reroll(head: Span, reroll: Span) -> NoReturn:
 
 
 def refuse_exploding_equals(head: Span, word: str, rest: Span) -> NoReturn:
-    """`d6!=6`. `rest` runs from the `!`."""
+    """Refuses `d6!=6`, which may explode or compare. `rest` runs from the `!`."""
     term, face = head.through(rest), rest.text.lstrip("!= ")
     if not face:
         rest.refuse(f'"{word}=" has several readings: use "<>" for "not equal", and put an exploded total in brackets')
@@ -141,10 +145,10 @@ def refuse_exploding_equals(head: Span, word: str, rest: Span) -> NoReturn:
 
 
 def refuse_strict_test(test: Span) -> NoReturn:
-    """`ro<2` and `cs>7`. `test` runs from the comparison."""
+    """Refuses `ro<2` and `cs>7`, which include that face in Roll20 alone. `test` runs from the comparison."""
     symbol, number = test.text[0], test.text[1:].strip()
-    step = 1 if symbol == ">" else -1
-    strict = int(number) + step if number.isdecimal() else f"({number}{step:+})"
+    shift = 1 if symbol == ">" else -1
+    strict = int(number) + shift if number.isdecimal() else f"({number}{shift:+})"
     test.refuse(
         f'Roll20 reads "{symbol}" here as "{symbol}=" and other tools do not',
         test.rewrite(f"{symbol}={number}", "to include that face"),
@@ -153,7 +157,7 @@ def refuse_strict_test(test: Span) -> NoReturn:
 
 
 def check_troll_count(comparison: Node, after_count: Span) -> None:
-    """`count 7<5d10`, where Troll counts the dice that pass. `after_count` is the comparison as written."""
+    """Refuses `count 7<5d10`, where Troll counts the dice that pass. `after_count` is the comparison as written."""
     assert isinstance(comparison, tree.Call)
     left, right = comparison.arguments
     if left.random or not isinstance(right, tree.Dice) or right.count == tree.Constant(1):

@@ -1,4 +1,4 @@
-"""A checked roll in plain words."""
+"""A checked roll in plain words, for DICE_EXPLAIN. Each helper gives the phrase for one kind of node."""
 
 from collections.abc import Callable
 
@@ -18,21 +18,22 @@ _MOST_LISTED = 12
 # A value from a cell is spelt out at each mention, so a short text can stand for a huge tree.
 _MOST_NODES = 20_000
 _TOO_LONG = "The roll can be read, but it is too long to put in words."
-_UNWRITTEN = (pools.total, pools.single, pools.numbers, pools.one_number, symbols.no_number)
+_IMPLICIT = (pools.total, pools.single, pools.numbers, pools.one_number, symbols.no_number)
 
 
-class _Choice(tree.If):
+class _PoolIf(tree.If):
     """An `if` that gives dice, not their total."""
 
 
 def explain(roll: Roll) -> str:
+    """Describes a roll in sentences: its definitions, its names, its `given`, and then what it gives."""
     root = roll.filled()
-    if _mentions(root) > _MOST_NODES:
+    if _node_count(root) > _MOST_NODES:
         return _TOO_LONG
     functions = dict.fromkeys(node.function for node in tree.walk(root, calls=True) if isinstance(node, tree.Apply))
-    if sum(_mentions(function.body) for function in functions) > _MOST_NODES:
+    if sum(_node_count(function.body) for function in functions) > _MOST_NODES:
         return _TOO_LONG
-    root, sentences = _as_written(root), [_definition(x) for x in functions if not isinstance(x, Choice | Hold)]
+    root, sentences = _stripped(root), [_definition(x) for x in functions if not isinstance(x, Choice | Hold)]
     sentences = list(dict.fromkeys(sentences))
     while isinstance(root, tree.Let) and not isinstance(root.value.kind, symbols.Line):
         sentences.append(
@@ -42,16 +43,17 @@ def explain(roll: Roll) -> str:
     if isinstance(root, tree.Given):
         sentences.append(f"Count only the rolls where {_condition(root.condition)}.")
         root = root.roll
-    return " ".join([*sentences, _instruction(root)])
+    return " ".join([*sentences, _last_sentence(root)])
 
 
 def _definition(function: tree.Function) -> str:
-    """What it is passed from outside it keeps its name. For a value from a cell, that is `@1`."""
+    """The sentence for a function. It lists the parameters as written, not those that the checker added."""
     call = f"{function.name}({', '.join(_name(each.name) for each in function.parameters[: function.written])})"
-    return f"Each time that it is used, {call} is {_pool(_as_written(function.body))}."
+    return f"Each time that it is used, {call} is {_pool(_stripped(function.body))}."
 
 
-def _mentions(root: Node) -> int:
+def _node_count(root: Node) -> int:
+    """The size of a tree, with a shared node counted at each mention. It stops just past the limit."""
     waiting, seen = [root], 0
     while waiting and seen <= _MOST_NODES:
         seen += 1
@@ -59,21 +61,21 @@ def _mentions(root: Node) -> int:
     return seen
 
 
-def _as_written(node: Node) -> Node:
-    """Without the totals, the pools of one and the checks that the checker put in, or the statistics it wrote out."""
-    is_unwritten = node.kind in _UNWRITTEN or isinstance(node.kind, symbols.Text)
+def _stripped(node: Node) -> Node:
+    """The tree as the user wrote it: without implicit conversions, and with `stdev` and the like as calls again."""
+    is_implicit = node.kind in _IMPLICIT or isinstance(node.kind, symbols.Text)
     if isinstance(node, tree.Let) and (name := _name(node.name)).endswith(" of"):
-        return tree.Call(BUILTINS[name.removesuffix(" of")], _as_written(node.value))
+        return tree.Call(BUILTINS[name.removesuffix(" of")], _stripped(node.value))
     if isinstance(node, tree.If) and node.is_pool:
-        return _Choice(*map(_as_written, node.children))
-    return _as_written(node.children[0]) if is_unwritten else node.rebuilt(_as_written)
+        return _PoolIf(*map(_stripped, node.children))
+    return _stripped(node.children[0]) if is_implicit else node.rebuilt(_stripped)
 
 
 def _is_condition(node: Node) -> bool:
     return isinstance(node, tree.Logic) or (isinstance(node, tree.Call) and node.function.gives is Shape.TRUTH)
 
 
-def _instruction(node: Node) -> str:
+def _last_sentence(node: Node) -> str:
     if _is_condition(node):
         return f"Give 1 if {_condition(node)}, and otherwise 0."
     steps: list[str] = []
@@ -100,6 +102,7 @@ def _is_plain_term(node: Node) -> bool:
 
 
 def _series(words: list[str], last: str = "and") -> str:
+    """ "a, b and c". A long list ends with how many more there are."""
     if len(words) > _MOST_LISTED:
         words = [*words[: _MOST_LISTED - 1], f"{len(words) - _MOST_LISTED + 1:,} more"]
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else words[0]
@@ -110,13 +113,13 @@ def _operand(node: Node) -> str:
     return _number(node) if not node.children or (_is_one_die(node) and _is_plain_term(node)) else f"({_number(node)})"
 
 
-def _term(node: Node) -> str:
-    """As `_operand`, where a plain total cannot be misread."""
+def _arithmetic_operand(node: Node) -> str:
+    """As `_operand`, beside an operator, where a plain term such as `3d6` needs no brackets."""
     return _number(node) if _is_plain_term(node) else _operand(node)
 
 
-def _held(node: Node) -> str:
-    """A pool inside a larger phrase."""
+def _pool_operand(node: Node) -> str:
+    """A pool inside a larger phrase, bracketed unless it is a name or a plain term."""
     return _pool(node) if not node.children or _is_plain_term(node) else f"({_pool(node)})"
 
 
@@ -124,7 +127,13 @@ def _argument(call: tree.Call, position: int) -> str:
     shape, argument = call.function.parameter(position).shape, call.arguments[position]
     if shape is Shape.DIE:
         return _cards(argument)
-    return _held(argument) if shape is Shape.POOL else _number(argument) if shape is Shape.TEST else _operand(argument)
+    return (
+        _pool_operand(argument)
+        if shape is Shape.POOL
+        else _number(argument)
+        if shape is Shape.TEST
+        else _operand(argument)
+    )
 
 
 def _cards(deck: Node) -> str:
@@ -153,6 +162,7 @@ def _dice(count: Node, die: Node) -> str:
 
 
 def _faces(faces: Faces, measure: str) -> str:
+    """Lists faces. If their weights differ, each is followed by `measure` and its weight."""
     even = all(weight == 1 for _, weight in faces.rows)
     return _series(
         [shown(face) if even else f"{shown(face)} ({measure}{shown(weight)})" for face, weight in faces.rows]
@@ -167,31 +177,33 @@ def _modifier(call: tree.Call) -> str:
 
 
 def _pool(node: Node) -> str:
+    """The phrase for a node as dice, not added up."""
     match node:
         case tree.Dice(count, die):
             return ", ".join([_dice(count, terms.plain_die(die)), *map(_modifier, terms.modifiers(die))])
         case tree.Draw(count, deck):
             return f"{_operand(count)} cards drawn from a deck of {_cards(deck)}"
         case tree.Deal(count, pool):
-            return f"{_operand(count)} taken at random from {_held(pool)}"
+            return f"{_operand(count)} taken at random from {_pool_operand(pool)}"
         case tree.Reroll(count, die, test, most):
             again = f"rerolling once at most {_operand(most)} that are {_number(test)}, lowest first"
             return f"{_pool(tree.Dice(count, die))}, {again}"
         case tree.Each((face, *times), pool, body):
             each = f"face {_name(face)} that shows {_name(times[0])} times" if times else f"die {_name(face)}"
-            return f"a pool of {_held(body)} for each {each} in {_held(pool)}"
-        case _Choice(condition, then, otherwise):
-            return f"{_held(then)} if {_condition(condition)}, and otherwise {_held(otherwise)}"
+            return f"a pool of {_pool_operand(body)} for each {each} in {_pool_operand(pool)}"
+        case _PoolIf(condition, then, otherwise):
+            return f"{_pool_operand(then)} if {_condition(condition)}, and otherwise {_pool_operand(otherwise)}"
         case tree.Repeat(times, roll):
             return f"{_operand(times)} separate rolls of {_operand(roll)}"
         case tree.Call() if node.is_pool:
             return _call(node)
         case tree.Let(name, value, body) if not isinstance(value.kind, symbols.Line):
-            return f"{_held(body)}, where {_name(name)} is one roll of {_held(value)}"
+            return f"{_pool_operand(body)}, where {_name(name)} is one roll of {_pool_operand(value)}"
     return _number(node)
 
 
 def _choice(call: tree.Apply) -> str:
+    """The phrase for a `best`, a `least` or a `hold`."""
     function = call.function
     passed = {name.name: argument for name, argument in zip(function.parameters, call.arguments, strict=True)}
 
@@ -200,34 +212,35 @@ def _choice(call: tree.Apply) -> str:
             return node
         return passed[node.name] if isinstance(node, tree.Name) else node.rebuilt(filled)
 
-    def words(node: Node, how: Callable[[Node], str] = _held) -> str:
-        return how(filled(_as_written(node)))
+    def words(node: Node, how: Callable[[Node], str] = _pool_operand) -> str:
+        return how(filled(_stripped(node)))
 
     choice = function.choice if isinstance(function, Hold) else function
     assert isinstance(choice, Choice)
     aim = f"the {'highest' if choice.sense > 0 else 'lowest'} mean{f' {choice.aim}' if choice.aim else ''}"
     if isinstance(function, Hold):
-        dice, times = (
-            words(tree.Dice(function.parameters[1], function.die), _pool),
-            _operand(call.arguments[2].children[0]),
-        )
+        (_, count, *_), (_, _, throws, *_) = function.parameters, call.arguments
+        dice, times = words(tree.Dice(count, function.die), _pool), _operand(throws.children[0])
         return (
             f"{words(function.payoff)}, where {_name(function.bound)} is {dice}, of which any may be held and the rest "
             f"thrown again, {'once' if times == '1' else f'up to {times} times'}, for {aim}"
         )
     if choice.form == "listed":
         return f"whichever of {_series(list(map(words, choice.rolls)))} has {aim}, chosen before any of them is rolled"
-    source = words(choice.source, _number if choice.form == "span" else _held)
+    source = words(choice.source, _number if choice.form == "span" else _pool_operand)
     among = {"span": "number from", "dice": "one among", "parts": "choice of none, some or all of"}[choice.form]
     return f"{words(choice.rolls[0])}, where {_name(choice.bound)} is the {among} {source} that gives this {aim}"
 
 
 def _condition(node: Node) -> str:
+    """The clause that follows "if" or "where"."""
     match node:
         case tree.Call(maths.negation, (operand,)):
             return f"it is not so that ({_condition(operand)})"
         case tree.Call(function, sides) if function.gives is Shape.TRUTH:
-            return function.words.format(*(_number(x) if isinstance(x, tree.Arithmetic) else _term(x) for x in sides))
+            return function.words.format(
+                *(_number(x) if isinstance(x, tree.Arithmetic) else _arithmetic_operand(x) for x in sides)
+            )
         case tree.Logic(word, operands):
             parts = [f"({_condition(each)})" if isinstance(each, tree.Logic) else _condition(each) for each in operands]
             return f" {word} ".join(parts)
@@ -235,21 +248,25 @@ def _condition(node: Node) -> str:
 
 
 def _number(node: Node) -> str:
+    """The phrase for a node as one value. A pool is "the total of" its dice."""
     match node:
         case tree.Constant(value):
             return shown(value)
         case tree.Name(name):
             return _name(name)
         case tree.Arithmetic(operands, operators):
-            rest = [f"{_OPERATORS[symbol]} {_term(each)}" for symbol, each in zip(operators, operands[1:], strict=True)]
-            return " ".join([_term(operands[0]), *rest])
+            rest = [
+                f"{_OPERATORS[symbol]} {_arithmetic_operand(each)}"
+                for symbol, each in zip(operators, operands[1:], strict=True)
+            ]
+            return " ".join([_arithmetic_operand(operands[0]), *rest])
         case _ if _is_condition(node):
             return f"1 if {_condition(node)}, and otherwise 0"
         case tree.Call() if not node.is_pool:
             return _call(node)
         case tree.If(condition, then, otherwise):
-            rest_of_it = _number(otherwise) if isinstance(otherwise, tree.If) else _term(otherwise)
-            return f"{_term(then)} if {_condition(condition)}, and otherwise {rest_of_it}"
+            rest_of_it = _number(otherwise) if isinstance(otherwise, tree.If) else _arithmetic_operand(otherwise)
+            return f"{_arithmetic_operand(then)} if {_condition(condition)}, and otherwise {rest_of_it}"
         case tree.Lookup(key, table, default):
             missing = f", or {_operand(default)} if it has none" if default else ""
             return f"the entry for {_operand(key)} in a table of {len(table):,} rows{missing}"
@@ -263,10 +280,10 @@ def _number(node: Node) -> str:
             loop = f"starts as {_operand(start)} and becomes {_operand(then)}, {_operand(count)} times"
             return f"the last {_name(name)}, when {_name(name)} {loop}"
         case tree.Let(name, value, body):
-            return f"{_operand(body)}, where {_name(name)} is one roll of {_held(value)}"
+            return f"{_operand(body)}, where {_name(name)} is one roll of {_pool_operand(value)}"
         case tree.Loop(function, name, start, then, stop):
             loop = f"{_name(name)} starts as {_operand(start)} and becomes {_operand(then)} until {_condition(stop)}"
             return f"the {'number of steps' if function == 'steps' else f'last {_name(name)}'}, when {loop}"
     if _is_one_die(node):
         return _pool(node)
-    return f"the total of {_held(node) if isinstance(node, tree.Dice) else _pool(node)}"
+    return f"the total of {_pool_operand(node) if isinstance(node, tree.Dice) else _pool(node)}"

@@ -34,8 +34,8 @@ def command(
 
     goal = None if bets is None else _goal(bets)
     with printed():
-        played = bet.carnival() if roll is None else bet.on_roll(_filled(roll, "--roll"))
-    session = Session(played, None if seed is None else kinds.SEED.read(_filled(seed, "--seed"), "--seed", ()))
+        played = bet.carnival() if roll is None else bet.on_roll(_not_blank(roll, "--roll"))
+    session = Session(played, None if seed is None else kinds.SEED.read(_not_blank(seed, "--seed"), "--seed", ()))
     try:
         if goal is not None:
             session.start(goal)
@@ -45,7 +45,7 @@ def command(
         session.close()
 
 
-def _filled(typed: str, name: str) -> str:
+def _not_blank(typed: str, name: str) -> str:
     from xldice.catalogue import cells
 
     if not cells.tidy(typed):
@@ -54,7 +54,7 @@ def _filled(typed: str, name: str) -> str:
 
 
 def _goal(typed: str) -> int:
-    """0 runs on."""
+    """The number of bets to make, or 0 for no end."""
     from xldice.catalogue import cells
 
     if cells.tidy(typed).lower() == "run":

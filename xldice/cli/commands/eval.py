@@ -30,7 +30,7 @@ def command(
 
 
 def _print(rows: Sequence[Sequence[object]]) -> None:
-    """Raises a result that is one error value."""
+    """Prints a value or a table, with the reason for each error value in it. A lone error value is raised."""
     if len(rows) == len(rows[0]) == 1:
         if isinstance(rows[0][0], DiceError):
             raise rows[0][0]

@@ -1,4 +1,4 @@
-"""`xldice install`."""
+"""`xldice install`: set up the add-in for Excel or the extension for Calc."""
 
 from typing import Annotated
 

@@ -27,7 +27,7 @@ def command(
     json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Print each outcome of a roll with its chance, then its mean and deviation. Several rolls are compared."""
-    from xldice.cli import odds, programs
+    from xldice.cli import formats, odds, programs
 
     if csv and json:
         raise CommandError("choose --csv or --json, not both")
@@ -35,7 +35,7 @@ def command(
         raise CommandError(f"odds has no option {unknown[0]}: it has --anydice, --rules, --view, --csv and --json")
     if bool(roll) == (anydice is not None):
         raise CommandError('give either a roll, as in: xldice odds "4d6kh3", or a program, as in: --anydice FILE')
-    form: odds.Form = "csv" if csv else "json" if json else "text"
+    form: formats.Form = "csv" if csv else "json" if json else "text"
     with rule_files.values_of(rules) as values:
         if roll:
             typer.echo(odds.report(roll, values, view, form))

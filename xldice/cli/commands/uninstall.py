@@ -1,4 +1,4 @@
-"""`xldice uninstall`."""
+"""`xldice uninstall`: remove what `xldice install` set up."""
 
 from typing import Annotated
 

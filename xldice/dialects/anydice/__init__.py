@@ -20,44 +20,46 @@ from xldice.errors import BadValue, DiceError, Impossible, TooBig, quoted
 from xldice.exact import Distribution
 from xldice.exact.weights import precision
 
-Made = TypeVar("Made")
-_OWN_SIGNS = re.compile(
+Result = TypeVar("Result")
+_ANYDICE_ONLY = re.compile(
     r"\b(?:output\b|function *:)|\[ *(?:highest|lowest|middle|explode|count|absolute|maximum) |[0-9}] *@ *\(?[0-9]*d"
 )
 
 
 def outputs(text: str, start: int, lookup: Lookup) -> list[tuple[str, Distribution | None]]:
-    """The name and the odds of each output of the program in `text[start:]`. The empty die has None."""
-    program = _with_room(lambda: parse(text, start))
+    """Runs the program in `text[start:]`. Returns the name and odds of each output, with None for the empty die."""
+    program = _with_stack_room(lambda: parse(text, start))
     found: list[tuple[str, Distribution | None]] = []
     # No fraction is asked of these odds, so whole numbers are worth only what floats would cost.
     with precision.Precision(), precision.among(math.inf):
-        for output in _with_room(lambda: _run(program, lookup)):
+        for output in _with_stack_room(lambda: _run(program, lookup)):
             if output.die.is_empty:
-                cautions.caution(f"{program.place(output.at)}: {_empty(output)}")
-            found.append((output.name, None if output.die.is_empty else _of(program, output, lambda die: die.odds)))
+                cautions.caution(f"{program.place(output.at)}: {_empty_reason(output)}")
+            found.append(
+                (output.name, None if output.die.is_empty else _at_output(program, output, lambda die: die.odds))
+            )
     return found
 
 
 def template(text: str, start: int) -> Template:
-    """An expression, or a program with one output, as a roll."""
-    program = _with_room(lambda: parse(text, start))
-    unset = sorted(_with_room(lambda: _unset(program)))
-    slots = tuple(slot for variable in unset if (slot := cells.slot(variable)))
-    names = tuple(cells.rule_name(variable) for variable in unset if not cells.slot(variable))
+    """Parses an expression, or a program with one output, as a roll. It is run when the roll is checked."""
+    program = _with_stack_room(lambda: parse(text, start))
+    free = sorted(_with_stack_room(lambda: _free_variables(program)))
+    slots = tuple(slot for variable in free if (slot := cells.slot(variable)))
+    names = tuple(cells.rule_name(variable) for variable in free if not cells.slot(variable))
     return Template(Deferred(partial(_roll, program)), slots, names=names)
 
 
 def reads(text: str) -> bool:
     """Whether a text is a program, with something in it that only AnyDice writes."""
     try:
-        return bool(_OWN_SIGNS.search(text) and _with_room(lambda: parse(text)).body)
+        return bool(_ANYDICE_ONLY.search(text) and _with_stack_room(lambda: parse(text)).body)
     except DiceError:
         return False
 
 
-def _with_room(task: Callable[[], Made]) -> Made:
-    """Room is made at once, since running a program twice would be charged twice."""
+def _with_stack_room(task: Callable[[], Result]) -> Result:
+    """Runs a task with a deep stack from the start, since a second try would be charged again."""
     try:
         with stack.room():
             return task()
@@ -65,7 +67,7 @@ def _with_room(task: Callable[[], Made]) -> Made:
         raise TooBig("the program is nested too deep: split its longest expression with a variable") from None
 
 
-def _unset(program: Program) -> set[str]:
+def _free_variables(program: Program) -> set[str]:
     """The variables that the program may read without having set them."""
     defined: dict[syntax.Signature, list[flow.Flow]] = {}
     for statement in syntax.statements(program.body):
@@ -75,30 +77,34 @@ def _unset(program: Program) -> set[str]:
 
 
 def _run(program: Program, lookup: Lookup) -> list[Output]:
-    if not (found := Run(program, cache(lookup)).finished()):
+    if not (found := Run(program, cache(lookup)).run()):
         raise BadValue('the program has no output: add a line such as "output 3d6"')
     return found
 
 
-def _of(program: Program, output: Output, work_out: Callable[[Die], Made]) -> Made:
+def _at_output(program: Program, output: Output, work_out: Callable[[Die], Result]) -> Result:
+    """Applies `work_out` to an output's die. A refusal gets the line and column of that output."""
     try:
-        return _with_room(lambda: work_out(output.die))
+        return _with_stack_room(lambda: work_out(output.die))
     except DiceError as error:
         raise program.fault(output.at, error) from None
 
 
-def _empty(output: Output) -> str:
+def _empty_reason(output: Output) -> str:
     return f"{quoted(output.name)} is the empty die, which has no outcomes"
 
 
 def _roll(program: Program, checker: Checker, scope: Scope) -> Node:
+    """Runs a program, and returns the checked tree of its one output."""
     with precision.Precision():
-        first, *others = _with_room(lambda: _run(program, lambda variable: cells.value_of(variable, checker, scope)))
+        first, *others = _with_stack_room(
+            lambda: _run(program, lambda variable: cells.value_of(variable, checker, scope))
+        )
     if others:
         reason = f"a roll has one output, and this program has {1 + len(others):,}: DICE_ANYDICE gives them all"
         raise program.fault(others[0].at, reason)
     if first.die.is_empty:
-        raise program.fault(first.at, Impossible(_empty(first)))
-    if (node := _of(program, first, lambda die: die.node())).length > 10 * limits.WRITTEN_OUT:
+        raise program.fault(first.at, Impossible(_empty_reason(first)))
+    if (node := _at_output(program, first, lambda die: die.node())).length > 10 * limits.WRITTEN_OUT:
         raise program.fault(first.at, TooBig("the roll has too many faces: use DICE_ANYDICE"))
     return node

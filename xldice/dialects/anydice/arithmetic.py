@@ -17,7 +17,7 @@ def refuse_size() -> NoReturn:
 
 @builtin("anydice /", VALUE, VALUE, words="{0} divided by {1}, without the fraction")
 def quotient(left: int, right: int) -> int:
-    """Rounded toward zero. It is 0 where the divisor is."""
+    """Integer division, rounded toward zero. Division by 0 gives 0."""
     if not right:
         return 0
     return left // right if (left < 0) == (right < 0) else -(-left // right)
@@ -25,7 +25,7 @@ def quotient(left: int, right: int) -> int:
 
 @builtin("anydice ^", VALUE, VALUE, words="{0} to the power of {1}, without the fraction")
 def power(base: int, exponent: int) -> int:
-    """Rounded toward zero."""
+    """An integer power, rounded toward zero, so most negative exponents give 0."""
     if exponent < 0 and not base:
         raise DivisionByZero("0 has no negative power")
     if abs(base) <= 1:
@@ -54,4 +54,4 @@ ON_NUMBERS: dict[str, Callable[[int, int], int]] = {
     "highest": max,
     "lowest": min,
 }
-"""A comparison gives a bool here, which a unary plus makes a number."""
+"""Each binary operator on two integers. A comparison gives a bool, which callers make an int with a unary plus."""

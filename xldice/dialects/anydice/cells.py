@@ -1,10 +1,10 @@
 """The values that cells give to the variables that a program does not set."""
 
 from xldice.core import tree, written
-from xldice.core.builtins import dice as shapes
+from xldice.core.builtins import dice as core_dice
 from xldice.core.check.checker import Checker, Scope
 from xldice.core.roll import Roll
-from xldice.core.values import Die as Shaped
+from xldice.core.values import Die as CoreDie
 from xldice.core.values import Faces, shown
 from xldice.dialects.anydice import dice, values
 from xldice.dialects.anydice.values import Value
@@ -13,16 +13,17 @@ from xldice.exact.weights.distribution import from_chances
 
 
 def slot(variable: str) -> written.Slot | None:
-    """The value that `@1` to `@8` stands for."""
+    """The node for a variable `@1` to `@8`, or None for any other."""
     return written.Slot(int(variable[1])) if variable[1:].isdigit() else None
 
 
 def rule_name(variable: str) -> str:
+    """The name under which a rule table would define a variable."""
     return "_".join(variable.removeprefix("@").casefold().split())
 
 
 def value_of(variable: str, checker: Checker, scope: Scope) -> Value | None:
-    """A number, or a die for a roll. None if no cell gives the variable one."""
+    """The value that cells give to a variable: a number, or a die for a roll. None if they give it none."""
     name, node = rule_name(variable), slot(variable)
     if node is None and name not in scope and checker.inputs.rule(name) is None:
         return None
@@ -38,10 +39,12 @@ def value_of(variable: str, checker: Checker, scope: Scope) -> Value | None:
     if number is not None:
         return number
     match typed:
-        case tree.Dice(tree.Constant(int(count)), tree.Call(shapes.sides, (tree.Constant(int(sides)),))) if sides > 0:
+        case tree.Dice(tree.Constant(int(count)), tree.Call(core_dice.sides, (tree.Constant(int(sides)),))) if (
+            sides > 0
+        ):
             return values.many_dice(count, sides)
-        case tree.Dice(tree.Constant(int(count)), tree.Constant(Shaped(Faces(rows=rows), ()))):
+        case tree.Dice(tree.Constant(int(count)), tree.Constant(CoreDie(Faces(rows=rows), ()))):
             if all(type(face) is int for face, _ in rows):
                 return values.many_dice(count, dice.Tabled(from_chances(dict(rows))))
-    die = dice.Given(variable, checker.total(typed))
+    die = dice.FromCell(variable, checker.total(typed))
     return die if typed.random else die.odds.outcomes[0]

@@ -13,7 +13,7 @@ from xldice.core import tree
 from xldice.core.builtin import BUILTINS, VALUE, builtin
 from xldice.core.builtins import dice, maths, pools
 from xldice.core.tree import Constant, Node
-from xldice.core.values import Die as Shaped
+from xldice.core.values import Die as CoreDie
 from xldice.core.values import Faces
 from xldice.dialects.anydice import arithmetic, hands
 from xldice.errors import BadValue, TooBig
@@ -29,36 +29,41 @@ _ONE = Constant(1)
 
 @builtin("anydice rounded", VALUE, words="{0}")
 def _rounded(outcome: int) -> int:
-    """Stands around a die whose chances were worked out in floats, so that no fraction is made from them."""
+    """Marks a die whose chances were worked out in floats, so that asking it for a fraction is refused."""
     if precision.current().whole:
         raise TooBig("the program's chances are too long to keep as fractions: use DICE_MEAN or DICE_PROB")
     return outcome
 
 
+def _normalised(odds: Distribution) -> Distribution:
+    """Scales float weights to a total of 1, or their error would double whenever a loop adds a die to itself."""
+    return odds if odds.whole else normalised(odds.outcomes, odds.weights)
+
+
 class Die:
-    """One die, or a `Pool` of them, which stands for its total."""
+    """A lazy die: an expression whose odds are worked out on first use. Each subclass is one kind of expression."""
 
     count = 1
+    """How many dice it is a pool of, which is what `#` gives."""
     size = 1
-    """How many dice and operators it is made of."""
+    """How many nodes its expression has."""
     is_empty = False
-    known: Distribution | None = None
-    """Its odds, once they have been worked out."""
+    cached_odds: Distribution | None = None
 
     @property
     def odds(self) -> Distribution:
-        if self.known is None:
+        """The distribution of its total."""
+        if self.cached_odds is None:
             budget.spend(3000)
             odds = self._odds()
             if max(-odds.outcomes[0], odds.outcomes[-1]) >= arithmetic.LARGEST:
                 arithmetic.refuse_size()
-            # Else the rounding in a total would double each time that a loop combines a die with itself.
-            self.known = odds if odds.whole else normalised(odds.outcomes, odds.weights)
-        return self.known
+            self.cached_odds = _normalised(odds)
+        return self.cached_odds
 
     @property
-    def one(self) -> "Die":
-        """One of its dice."""
+    def single_die(self) -> "Die":
+        """The die that a pool is made of. Any other die is its own."""
         return self
 
     def _odds(self) -> Distribution:
@@ -69,12 +74,12 @@ class Die:
         return tree.Call(pools.total, self.pool(1))
 
     def pool(self, count: int) -> Node:
-        """So many of it, as a checked tree."""
-        shape = self.shape()
-        return tree.Dice(Constant(count), shape) if shape else tree.Repeat(Constant(count), self.node())
+        """A pool of `count` of it, as a checked tree."""
+        core_die = self.core_die()
+        return tree.Dice(Constant(count), core_die) if core_die else tree.Repeat(Constant(count), self.node())
 
-    def shape(self) -> Node | None:
-        """Its faces, if the core has them as one die of a dice term."""
+    def core_die(self) -> Node | None:
+        """The node that can stand as the die of a `tree.Dice`, or None if it is more than a list of faces."""
         return None
 
     def __str__(self) -> str:
@@ -99,13 +104,15 @@ EMPTY_COPIES = Empty(1)
 
 
 class Plain(Die):
+    """A die with the faces 1 to `sides`."""
+
     def __init__(self, sides: int) -> None:
         self.sides = sides
 
     def _odds(self) -> Distribution:
         return evenly(range(1, self.sides + 1))
 
-    def shape(self) -> Node:
+    def core_die(self) -> Node:
         return tree.Call(dice.sides, Constant(self.sides))
 
     def __str__(self) -> str:
@@ -113,7 +120,7 @@ class Plain(Die):
 
 
 class Listed(Die):
-    """A face for each number of a sequence."""
+    """A die with a face for each number of a sequence."""
 
     def __init__(self, faces: Sequence[int]) -> None:
         budget.spend(len(faces) * 60)
@@ -125,31 +132,31 @@ class Listed(Die):
     def node(self) -> Node:
         return Constant(*self.faces) if self.faces.total() == 1 else super().node()
 
-    def shape(self) -> Node:
-        return Constant(Shaped(Faces(sorted(self.faces.items()))))
+    def core_die(self) -> Node:
+        return Constant(CoreDie(Faces(sorted(self.faces.items()))))
 
 
 class Tabled(Die):
     """A die that is known only by its odds, such as a function gives."""
 
     def __init__(self, odds: Distribution) -> None:
-        self.known = odds if odds.whole else normalised(odds.outcomes, odds.weights)
+        self.cached_odds = _normalised(odds)
 
     def node(self) -> Node:
         total = tree.Call(pools.total, tree.Dice(_ONE, _faces(self.odds)))
         return total if self.odds.whole else tree.Call(_rounded, total)
 
-    def shape(self) -> Node | None:
+    def core_die(self) -> Node | None:
         return _faces(self.odds) if self.odds.whole else None
 
 
 def _faces(odds: Distribution) -> Node:
-    """The weights are chances, since they count no ways."""
+    """A die of the core with these odds. Its weights are fractions of 1, since they count no ways."""
     budget.spend(len(odds) * (3000 + odds.bits**2 / 100))
-    return Constant(Shaped(Faces((face, Fraction(odds.share(weight))) for face, weight in odds.items() if weight)))
+    return Constant(CoreDie(Faces((face, Fraction(odds.share(weight))) for face, weight in odds.items() if weight)))
 
 
-class Given(Die):
+class FromCell(Die):
     """A roll in xldice's own notation, from a cell."""
 
     def __init__(self, name: str, roll: Node) -> None:
@@ -163,7 +170,7 @@ class Given(Die):
 
     def node(self) -> Node:
         # The core's operators take fractions too, so the roll must be seen to have none.
-        self.known = self.odds
+        self.cached_odds = self.odds
         return self.roll
 
 
@@ -174,7 +181,7 @@ class Pool(Die):
         self.count, self.die, self.size = count, die, die.size + 1
 
     @property
-    def one(self) -> Die:
+    def single_die(self) -> Die:
         return self.die
 
     def _odds(self) -> Distribution:
@@ -188,7 +195,7 @@ class Pool(Die):
 
 
 class Total(Die):
-    """A pool as one die."""
+    """The total of a pool, as one die."""
 
     def __init__(self, dice: Die) -> None:
         self.dice, self.size = dice, dice.size + 1
@@ -217,12 +224,12 @@ class Copies(Die):
     def node(self) -> Node:
         if self.counts.odds.outcomes[0] < 0:
             return Tabled(self.odds).node()
-        counts, shape = self.counts.node(), self.die.shape()
-        return tree.Call(pools.total, tree.Dice(counts, shape) if shape else tree.Repeat(counts, self.die.node()))
+        counts, core_die = self.counts.node(), self.die.core_die()
+        return tree.Call(pools.total, tree.Dice(counts, core_die) if core_die else tree.Repeat(counts, self.die.node()))
 
 
-class Changed(Die):
-    """A die after "-", "!" or "absolute"."""
+class Mapped(Die):
+    """A unary operator on a die: "-", "!" or "absolute"."""
 
     _FUNCTIONS = {"-": maths.negate, "!": maths.negation, "absolute": maths.absolute}  # noqa: RUF012
 
@@ -238,15 +245,15 @@ class Changed(Die):
 
 
 class Combined(Die):
-    """One of `arithmetic.ON_NUMBERS`, on two dice or on a die and a number."""
+    """A binary operator of `arithmetic.ON_NUMBERS`, on two dice or on a die and a number."""
 
     def __init__(self, symbol: str, left: Die | int, right: Die | int) -> None:
-        self.symbol, self.sides = "<>" if symbol == "!=" else symbol, (left, right)
+        self.symbol, self.operands = "<>" if symbol == "!=" else symbol, (left, right)
         self.size = 1 + (0 if isinstance(left, int) else left.size) + (0 if isinstance(right, int) else right.size)
 
     def _odds(self) -> Distribution:
         symbol = self.symbol
-        left, right = [certain(side) if isinstance(side, int) else side.odds for side in self.sides]
+        left, right = [certain(each) if isinstance(each, int) else each.odds for each in self.operands]
         if symbol in "+-":
             return sums.add(left, right if symbol == "+" else right.negated())
         if symbol in maths.COMPARE:
@@ -262,58 +269,61 @@ class Combined(Die):
         return operators.pairwise(arithmetic.ON_NUMBERS[symbol], left, right)
 
     def node(self) -> Node:
-        symbol, sides = self.symbol, [Constant(side) if isinstance(side, int) else side.node() for side in self.sides]
+        symbol = self.symbol
+        left, right = nodes = [Constant(each) if isinstance(each, int) else each.node() for each in self.operands]
         if symbol in "+-*":
-            first = sides[0]
-            if isinstance(first, tree.Arithmetic) and first.is_sum == (symbol != "*"):
-                return tree.Arithmetic([*first.operands, sides[1]], [*first.operators, symbol])
-            return tree.Arithmetic(sides, [symbol])
+            if isinstance(left, tree.Arithmetic) and left.is_sum == (symbol != "*"):
+                return tree.Arithmetic([*left.operands, right], [*left.operators, symbol])
+            return tree.Arithmetic(nodes, [symbol])
         if symbol in "&|":
-            return tree.Logic("and" if symbol == "&" else "or", sides)
+            return tree.Logic("and" if symbol == "&" else "or", nodes)
         if symbol in ("highest", "lowest"):
-            return tree.Call(pools.highest if symbol == "highest" else pools.lowest, tree.Call(pools.totals, *sides))
+            return tree.Call(pools.highest if symbol == "highest" else pools.lowest, tree.Call(pools.totals, *nodes))
         return tree.Call(
-            maths.COMPARE.get(symbol) or (arithmetic.quotient if symbol == "/" else arithmetic.power), *sides
+            maths.COMPARE.get(symbol) or (arithmetic.quotient if symbol == "/" else arithmetic.power), *nodes
         )
 
 
 class Ranked(Die):
-    """The total of some dice of some pools. Their ranks rise, from 0 for the highest. Only one pool may skip any."""
+    """The total of the dice at some ranks of the merged pools. Rank 0 is the highest die.
+
+    The ranks are in ascending order. With more than one pool, they must be consecutive.
+    """
 
     def __init__(self, ranks: Sequence[int], *groups: Die) -> None:
         self.ranks, self.groups, self.size = ranks, groups, 1 + sum([group.size for group in groups])
-        self.dice = sum([group.count for group in groups])
-        self.is_run = isinstance(ranks, range) or list(ranks) == list(range(ranks[0], ranks[0] + len(ranks)))
+        self.dice_count = sum([group.count for group in groups])
+        self.is_consecutive = isinstance(ranks, range) or list(ranks) == list(range(ranks[0], ranks[0] + len(ranks)))
 
     def _odds(self) -> Distribution:
-        ranks, groups = self.ranks, [(group.count, group.one.odds) for group in self.groups]
+        ranks, groups = self.ranks, [(group.count, group.single_die.odds) for group in self.groups]
         found = None
-        if self.is_run and ranks[0] == 0:
+        if self.is_consecutive and ranks[0] == 0:
             found = keep.highest(groups, len(ranks))
-        elif self.is_run and ranks[-1] == self.dice - 1:
-            found = (
-                opposite := keep.highest([(n, die.negated()) for n, die in groups], len(ranks))
-            ) and opposite.negated()
+        elif self.is_consecutive and ranks[-1] == self.dice_count - 1:
+            opposite = keep.highest([(n, die.negated()) for n, die in groups], len(ranks))
+            found = opposite and opposite.negated()
         if found:
             return found
         (count, die), *others = groups
-        if others or (self.is_run and len(ranks) > 1 and len(die) * count * len(ranks) > 2000 and die.whole):
+        if others or (self.is_consecutive and len(ranks) > 1 and len(die) * count * len(ranks) > 2000 and die.whole):
             return engine.roll(self._kept([tree.Dice(Constant(n), _faces(die)) for n, die in groups]), {})
-        totals = hands.told_apart(count, hands.weighted(die, count)[::-1], hands.Readings(ranks=[ranks]))
+        totals = hands.distinct_hands(count, hands.weighted_faces(die, count)[::-1], hands.Readings(ranks=[ranks]))
         weights = {sum([hand[rank] for rank in ranks]): weight for hand, weight in totals}
         return tabled(weights, sum(weights.values()))
 
     def _kept(self, groups: list[Node]) -> Node:
+        """The total at consecutive ranks, as keeps of the merged pools."""
         pool, ranks = groups[0] if len(groups) == 1 else tree.Call(pools.merge, *groups), self.ranks
-        if ranks[-1] < self.dice - 1:
+        if ranks[-1] < self.dice_count - 1:
             pool = tree.Call(pools.SELECTIONS["kh"], pool, Constant(ranks[-1] + 1))
         if ranks[0]:
             pool = tree.Call(pools.SELECTIONS["kl"], pool, Constant(len(ranks)))
         return tree.Call(pools.total, pool)
 
     def node(self) -> Node:
-        groups = [group.one.pool(group.count) for group in self.groups]
-        if self.is_run:
+        groups = [group.single_die.pool(group.count) for group in self.groups]
+        if self.is_consecutive:
             return self._kept(groups)
         pool = tree.Name("dice′ranked", is_pool=True)
         taken = [tree.Call(BUILTINS["nth"], pool, Constant(rank + 1)) for rank in self.ranks]
@@ -328,12 +338,12 @@ class Counted(Die):
         self.wanted, self.dice, self.size = Counter(wanted), dice, dice.size + 1
 
     def _odds(self) -> Distribution:
-        return sums.power(self.dice.one.odds.mapped(self.wanted.__getitem__), self.dice.count)
+        return sums.power(self.dice.single_die.odds.mapped(self.wanted.__getitem__), self.dice.count)
 
     def node(self) -> Node:
-        faces, pool = sorted(self.wanted), self.dice.one.pool(self.dice.count)
+        faces, pool = sorted(self.wanted), self.dice.single_die.pool(self.dice.count)
         if self.wanted.total() > len(faces):
-            return Pool(self.dice.count, Tabled(self.dice.one.odds.mapped(self.wanted.__getitem__))).node()
+            return Pool(self.dice.count, Tabled(self.dice.single_die.odds.mapped(self.wanted.__getitem__))).node()
         if len(faces) > 1 and faces[-1] - faces[0] == len(faces) - 1:
             return tree.Call(pools.count, pool, tree.Call(dice.between, Constant(faces[0]), Constant(faces[-1])))
         tests = [tree.Call(dice.TESTS["="], Constant(face)) for face in faces]
@@ -341,7 +351,7 @@ class Counted(Die):
 
 
 class Exploded(Die):
-    """Rolled again and added while it shows its highest face, but at most `depth` times."""
+    """A die that is rolled again and added while it shows its highest face, at most `depth` times."""
 
     def __init__(self, die: Die, depth: int) -> None:
         self.die, self.depth, self.size = die, depth, die.size + 1
@@ -355,9 +365,9 @@ class Exploded(Die):
         *others, (top, again) = faces = list(die.items())
         weights: dict[int, float] = {}
         reached = total = die.total**depth
-        for bursts in range(depth + 1):
-            for face, weight in others if bursts < depth else faces:
-                weights[face + bursts * top] = weights.get(face + bursts * top, 0) + weight * reached
+        for explosions in range(depth + 1):
+            for face, weight in others if explosions < depth else faces:
+                weights[face + explosions * top] = weights.get(face + explosions * top, 0) + weight * reached
             reached = reached // die.total * again if die.whole else reached * again
         return tabled(weights, total * die.total)
 
@@ -366,5 +376,5 @@ class Exploded(Die):
             return Tabled(self.odds).node()
         highest = tree.Call(dice.TESTS["="], Constant(self.die.sides))
         return tree.Call(
-            pools.total, tree.Dice(_ONE, tree.Call(dice.capped, self.die.shape(), highest, Constant(self.depth)))
+            pools.total, tree.Dice(_ONE, tree.Call(dice.capped, self.die.core_die(), highest, Constant(self.depth)))
         )

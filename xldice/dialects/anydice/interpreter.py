@@ -24,39 +24,47 @@ _DEPTHS = {"explode depth": "explode_depth", "maximum function depth": "function
 
 
 class Output(NamedTuple):
+    """What one `output` statement gave. `at` is its offset in the text."""
+
     name: str
     die: Die
     at: int
 
 
 class Run:
-    """One run of one program."""
+    """The state of one run of a program, and the compiler of its closures."""
 
     def __init__(self, program: Program, lookup: Lookup) -> None:
         self.program, self.lookup = program, lookup
         self.settings, self.memo = Settings(), Memo()
         self.functions: dict[Signature, Function] = {}
         self.outputs: list[Output] = []
-        self.owed = 0.0
-        """Work that is not yet charged."""
-        self._depth = self._deepest = self._nodes = 0
-        """How many calls are waiting, the most that have been, and how many expressions have been compiled."""
+        self.uncharged = 0.0
+        """Work that has been done since the last `charge`."""
+        self._depth = self._deepest = 0
+        """The depth of the call stack now, and the greatest that the current call has reached."""
+        self._nodes = 0
+        """How many expressions have been compiled, which gives the work of a block."""
         self._is_cut = False
+        """Whether a call has gone past the maximum function depth."""
         self._constants: set[Evaluator] = set()
         self._cautioned: set[tuple[int, str]] = set()
 
-    def finished(self) -> list[Output]:
+    def run(self) -> list[Output]:
+        """Runs the program, and returns its outputs."""
         budget.spend(len(self.program.text) * 1500)
         self._block(self.program.body)({})
-        self.settle()
+        self.charge()
         return self.outputs
 
-    def settle(self) -> None:
-        owed, self.owed = self.owed, 0
+    def charge(self) -> None:
+        """Charges the budget for the work so far, and trims the memo."""
+        owed, self.uncharged = self.uncharged, 0
         budget.spend(owed)
         self.memo.trim()
 
     def caution(self, at: int, text: str) -> None:
+        """Raises a caution about the text at this offset, only the first time."""
         if (at, text) not in self._cautioned:
             self._cautioned.add((at, text))
             cautions.caution(f"{self.program.place(at)}: {text}")
@@ -67,7 +75,7 @@ class Run:
         work, self._nodes = (self._nodes - before + len(block) + 2) * _NODE_WORK, before
 
         def run(variables: Variables) -> Value | None:
-            self.owed += work
+            self.uncharged += work
             for step in steps:
                 if (result := step(variables)) is not None:
                     return result
@@ -121,8 +129,8 @@ class Run:
                 for variables[name] in numbers:
                     if (result := body(variables)) is not None:
                         return result
-                    if self.owed > BATCH:
-                        self.settle()
+                    if self.uncharged > BATCH:
+                        self.charge()
             except DiceError as error:
                 raise self.program.fault(statement.at, error) from None
             return None
@@ -143,7 +151,7 @@ class Run:
                 raise self.program.fault(statement.at, TooBig("there are more outputs than a sheet has columns"))
             die, name = values.as_output(value(variables)), f"output {len(self.outputs) + 1}"
             if statement.name is not None:
-                self.owed += len(statement.name) * _VALUE_WORK
+                self.uncharged += len(statement.name) * _VALUE_WORK
                 name = "".join([piece(part, variables) for part in statement.name])[: limits.CELL_TEXT]
             self.outputs.append(Output(name, die, statement.at))
 
@@ -174,14 +182,15 @@ class Run:
 
         def define(_: Variables) -> None:
             self.functions[statement.signature] = function
-            self.owed += len(self.functions) * _VALUE_WORK
+            self.uncharged += len(self.functions) * _VALUE_WORK
             self.memo.clear()
             for each in self.functions.values():
-                each.forget()
+                each.clear_caches()
 
         return define
 
     def evaluator(self, expression: syntax.Expression) -> Evaluator:
+        """Compiles an expression to a closure, which takes the variables and returns the value."""
         self._nodes += 1
         match expression:
             case syntax.Number():
@@ -203,9 +212,10 @@ class Run:
                 # What @ gives depends on a setting.
                 if expression.symbol == "@":
                     return made
-        return self._once(made) if self._constants.issuperset(parts) else made
+        return self._constant(made) if self._constants.issuperset(parts) else made
 
-    def _once(self, evaluate: Evaluator) -> Evaluator:
+    def _constant(self, evaluate: Evaluator) -> Evaluator:
+        """Wraps a constant expression, so that it is evaluated only once."""
         found: Value | None = None
 
         def constant(variables: Variables) -> Value:
@@ -226,7 +236,7 @@ class Run:
                     raise BadValue(f"{name} has no value: set it before it is used, or name it in a rule table")
             except DiceError as error:
                 raise self.program.fault(variable.at, error) from None
-            self.owed += _VALUE_WORK
+            self.uncharged += _VALUE_WORK
             return found
 
         def read(variables: Variables) -> Value:
@@ -245,11 +255,11 @@ class Run:
             if symbol == "#" and type(value) is tuple:
                 return len(value)
             try:
-                self.owed += _VALUE_WORK + (len(value) * _ELEMENT_WORK if type(value) is tuple else 0)
+                self.uncharged += _VALUE_WORK + (len(value) * _ELEMENT_WORK if type(value) is tuple else 0)
                 if symbol != "d" and not isinstance(value, Die):
                     return values.unary(symbol, value)
                 if (found := self.memo.get(key := (symbol, value))) is None:
-                    self.owed += _DIE_WORK
+                    self.uncharged += _DIE_WORK
                     found = self.memo[key] = values.unary(symbol, value)
             except DiceError as error:
                 raise self.program.fault(expression.at, error) from None
@@ -267,7 +277,7 @@ class Run:
                 return values.binary(symbol, a, b)
             if symbol == "d":
                 return values.many_dice(a, b)
-            return values.accessed(a, b, highest_first=settings.highest_first)
+            return values.at_positions(a, b, highest_first=settings.highest_first)
 
         def binary(variables: Variables) -> Value:
             a, b = left(variables), right(variables)
@@ -278,15 +288,15 @@ class Run:
                     if symbol == "@" and type(b) is tuple:
                         return b[a - 1] if 0 < a <= len(b) else 0
                 elif counts and type(a) is tuple and type(b) is int:
-                    self.owed += _VALUE_WORK + len(a) * _ELEMENT_WORK
+                    self.uncharged += _VALUE_WORK + len(a) * _ELEMENT_WORK
                     return a.count(b) if symbol == "=" else sum(map(counts, a, repeat(b)))
                 numbers = (len(a) if type(a) is tuple else 0) + (len(b) if type(b) is tuple else 0)
-                self.owed += 2 * _VALUE_WORK + numbers * _ELEMENT_WORK
+                self.uncharged += 2 * _VALUE_WORK + numbers * _ELEMENT_WORK
                 if symbol != "d" and not isinstance(a, Die) and not isinstance(b, Die):
                     found = operate(a, b)
                     return refuse_size() if type(found) is int and abs(found) >= LARGEST else found
                 if (die := self.memo.get(key := (symbol, a, b))) is None:
-                    self.owed += _DIE_WORK
+                    self.uncharged += _DIE_WORK
                     die = self.memo[key] = operate(a, b)
             except DiceError as error:
                 raise self.program.fault(expression.at, error) from None
@@ -307,10 +317,8 @@ class Run:
                 for first, last, times in elements:
                     value = first(variables)
                     if last:
-                        start, stop = (
-                            values.number(value, "a range's end"),
-                            values.number(last(variables), "a range's end"),
-                        )
+                        start = values.number(value, "a range's end")
+                        stop = values.number(last(variables), "a range's end")
                         values.check_length(max(0, stop - start))
                     more = range(start, stop + 1) if last else values.elements(value)
                     if times:
@@ -322,7 +330,7 @@ class Run:
                         values.check_length(len(numbers))
             except DiceError as error:
                 raise self.program.fault(expression.at, error) from None
-            self.owed += _VALUE_WORK + len(elements) * 300
+            self.uncharged += _VALUE_WORK + len(elements) * 300
             return tuple(numbers)
 
         return braces
@@ -336,7 +344,7 @@ class Run:
                 for part in parts:
                     arguments.append(argument := part(variables))
                     if type(argument) is tuple:
-                        self.owed += len(argument) * _ELEMENT_WORK
+                        self.uncharged += len(argument) * _ELEMENT_WORK
                     elif type(argument) is not int:
                         has_dice = True
                 function = self.functions.get(signature)
@@ -345,14 +353,14 @@ class Run:
                 if function:
                     return self._invoke(function, tuple(arguments), variables)
                 if builtin is None:
-                    raise BadValue(self._unknown(signature))
-                self.owed += 3 * _VALUE_WORK
+                    raise BadValue(self._unknown_function(signature))
+                self.uncharged += 3 * _VALUE_WORK
                 if self._depth >= self._deepest:
                     self._deepest = self._depth + 1
                 if not has_dice:
                     return calls.call_builtin(builtin, settings, arguments)
                 if (found := self.memo.get(key := (signature, *arguments))) is None:
-                    self.owed += _DIE_WORK
+                    self.uncharged += _DIE_WORK
                     found = self.memo[key] = calls.call_builtin(builtin, settings, arguments)
             except DiceError as error:
                 raise self.program.fault(expression.at, error) from None
@@ -374,28 +382,29 @@ class Run:
         return EMPTY
 
     def _invoke(self, function: Function, arguments: tuple[Value, ...], variables: Variables) -> Value:
-        """A result is kept by all that it depends on. That includes the depth only if some call went too deep."""
+        """A memoised call. The key is the arguments, the free variables, and the depth if some call went too deep."""
         depth, most = self._depth, self.settings.function_depth
         inputs = function.inputs
         seen = tuple(map(variables.get, inputs))
-        self.owed += _CALL_WORK + sum([len(x) * 10 if type(x) is tuple else 200 for x in seen])
-        if self.owed > BATCH:
-            self.settle()
+        self.uncharged += _CALL_WORK + sum([len(x) * 10 if type(x) is tuple else 200 for x in seen])
+        if self.uncharged > BATCH:
+            self.charge()
         key = (function, arguments, seen)
-        kept = self.memo.get(key)
-        if kept is None or depth + kept[1] > most:
-            kept = self.memo.get((key, depth))
-        if kept is None:
+        # An entry is the result, and how many levels of calls it took.
+        entry: tuple[Value, int] | None = self.memo.get(key)
+        if entry is None or depth + entry[1] > most:
+            entry = self.memo.get((key, depth))
+        if entry is None:
             outer, self._depth, self._deepest = self._deepest, depth + 1, depth + 1
             own = {name: value for name, value in zip(inputs, seen, strict=True) if value is not None}
-            kept = function.call(arguments, own), self._deepest - depth
-            self.memo[key if self._deepest <= most else (key, depth)] = kept
+            entry = function.call(arguments, own), self._deepest - depth
+            self.memo[key if self._deepest <= most else (key, depth)] = entry
             self._depth, self._deepest = depth, outer
-        self._deepest = max(self._deepest, depth + kept[1])
-        result: Value = kept[0]
+        result, levels = entry
+        self._deepest = max(self._deepest, depth + levels)
         return result
 
-    def _unknown(self, signature: Signature) -> str:
+    def _unknown_function(self, signature: Signature) -> str:
         spelt = syntax.spelt(signature)
         known = [*self.functions, *LIBRARY]
         if any([x for x in each if x] == [x for x in signature if x] and len(each) > len(signature) for each in known):

@@ -15,14 +15,18 @@ from xldice.dialects.anydice.values import Numbers, Value
 
 @dataclass
 class Settings:
+    """What a `set` statement can change."""
+
     highest_first: bool = True
     explode_depth: int = 2
     function_depth: int = 10
 
 
 class Builtin(NamedTuple):
+    """A built-in function."""
+
     types: str
-    """As those of a definition. With ?, the function has a quicker way with a die than to take each of its rolls."""
+    """A letter for each parameter, as in `syntax.Definition`. With ?, it takes a die whole, and not roll by roll."""
     meaning: Callable[..., Value]
     """Takes the settings, then the arguments."""
 
@@ -48,13 +52,14 @@ def _contains(settings: Settings, among: Value, wanted: int) -> Value:
     return values.binary(">", _count(settings, (wanted,), among), 0)
 
 
-def _extreme(which: str, _: Settings, left: Value, right: Value) -> Value:
+def _highest_or_lowest(which: str, _: Settings, left: Value, right: Value) -> Value:
     if type(left) is int and type(right) is int:
         return ON_NUMBERS[which](left, right)
     return values.binary(which, _as_number(left), _as_number(right))
 
 
-def _kept(which: str, _: Settings, number: int, *groups: Die) -> Value:
+def _keep(which: str, _: Settings, number: int, *groups: Die) -> Value:
+    """The total of the highest, middle or lowest `number` dice of some pools."""
     groups = tuple(group for group in groups if not group.is_empty)
     if not groups:
         return EMPTY if number > 0 or which == "middle" else values.as_die(0)
@@ -69,7 +74,7 @@ def _explode(settings: Settings, die: Die) -> Value:
 
 
 def _maximum(_: Settings, die: Die) -> Value:
-    return 0 if die.is_empty else int(die.count * die.one.odds.outcomes[-1])
+    return 0 if die.is_empty else int(die.count * die.single_die.odds.outcomes[-1])
 
 
 def _sort(settings: Settings, value: Value) -> Value:
@@ -90,12 +95,12 @@ _BY_WORDS = {
     "count _ in _": Builtin("s?", _count),
     "explode _": Builtin("d", _explode),
     "maximum of _": Builtin("d", _maximum),
-    "middle _ of _": Builtin("nd", partial(_kept, "middle")),
+    "middle _ of _": Builtin("nd", partial(_keep, "middle")),
     "reverse _": Builtin("?", _reverse),
     "sort _": Builtin("?", _sort),
-    **{f"{which} of _ and _": Builtin("??", partial(_extreme, which)) for which in ("highest", "lowest")},
+    **{f"{which} of _ and _": Builtin("??", partial(_highest_or_lowest, which)) for which in ("highest", "lowest")},
     **{
-        f"{which} _ of _{' and _' * more}": Builtin("nd" + "d" * more, partial(_kept, which))
+        f"{which} _ of _{' and _' * more}": Builtin("nd" + "d" * more, partial(_keep, which))
         for which in ("highest", "lowest")
         for more in range(3)
     },

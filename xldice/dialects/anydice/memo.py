@@ -10,12 +10,16 @@ _ENTRY_BYTES = 400
 
 
 class Memo(dict[Hashable, Any]):
-    """Dice are told apart by identity. Since an operator gives the same die again, a call with it is found again."""
+    """The cache of a run.
+
+    Dice are keyed by identity. A cached operator gives the same die each time, so a call with that die is found too.
+    """
 
     _weighed_at = float("inf")
+    """The budget that was left when it was last weighed."""
 
     def trim(self) -> None:
-        """Forgets everything if it holds too much. A die grows once its odds are known, so all are weighed anew."""
+        """Empties the cache if it holds too much. A die grows once its odds are known, so all are weighed anew."""
         left = budget.current().left
         if self._weighed_at - left < limits.SECOND / 10 + 10_000 * len(self):
             return
@@ -31,7 +35,7 @@ def _bytes(value: Any) -> float:
     if type(value) is int:
         return 0
     if isinstance(value, Die):
-        return value.known.held_bytes if value.known else 0
+        return value.cached_odds.held_bytes if value.cached_odds else 0
     if isinstance(value, tuple):
         return 8 * len(value) + (sum(map(_bytes, value)) if len(value) < 20 else 0)
     return 0

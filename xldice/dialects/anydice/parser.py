@@ -21,8 +21,9 @@ _TOKEN = re.compile(
 _PAIRS = {"≤": "<=", "≥": ">=", "≠": "!="}
 _CELL = re.compile(r"@(?:([1-8])(?![0-9])|\{([\w ]+)\}|([^\W\d]\w*))")
 _MENTION = re.compile(r"\[([A-Z_]+)\]")
+# The binary operators, from the loosest to the tightest.
 _LEVELS = (("&", "|"), syntax.COMPARISONS, ("+", "-"), ("*", "/"), ("^",), ("@",), ("d",))
-_BINDING = {symbol: level for level, symbols in enumerate(_LEVELS, 1) for symbol in symbols}
+_PRECEDENCE = {symbol: level for level, symbols in enumerate(_LEVELS, 1) for symbol in symbols}
 _STATEMENTS = ("output", "function", "loop", "if", "set", "result")
 _UNCLOSED = {"\\": "this comment has no \\ to end it"} | dict.fromkeys('"“”„', "this text has no quote to end it")
 _HINTS = {
@@ -41,7 +42,10 @@ def parse(text: str, start: int = 0) -> Program:
 
 
 class _Parser:
-    """`token` is the next token's text, and `kind` its group in `_TOKEN`."""
+    """A recursive-descent parser with one token of lookahead.
+
+    `token` is the text of that token, `kind` is its group in `_TOKEN`, and `at` and `end` are its offsets.
+    """
 
     def __init__(self, text: str, start: int) -> None:
         self.text, self.plain = text, text if text.isascii() else text.translate(_PLAIN)
@@ -49,7 +53,7 @@ class _Parser:
         self.advance()
 
     def advance(self) -> str:
-        """Moves on, and gives the token that it leaves."""
+        """Moves to the next token, and returns the one that it leaves."""
         left, found = self.token, _TOKEN.match(self.plain, self.end)
         assert found and found.lastgroup
         self.kind = kind = found.lastgroup
@@ -61,7 +65,7 @@ class _Parser:
     def refuse(self, reason: str | Impossible, at: int | None = None) -> NoReturn:
         raise Program(self.text, ()).fault(self.at if at is None else at, reason)
 
-    def missing(self, wanted: str) -> NoReturn:
+    def expected(self, wanted: str) -> NoReturn:
         if self.token in _UNCLOSED:
             self.refuse(_UNCLOSED[self.token])
         found = "the program ends" if self.kind == "end" else f"there is {quoted(self.token)}"
@@ -72,14 +76,14 @@ class _Parser:
             hint = "AnyDice's words are in small letters, and its variables in capitals"
         self.refuse(f"{wanted} should come here, but {found}" + (f": {hint}" if hint else ""))
 
-    def takes(self, token: str) -> bool:
+    def skip(self, token: str) -> bool:
         return self.token == token and bool(self.advance())
 
     def expect(self, token: str) -> None:
-        if not self.takes(token):
-            self.missing(f'"{token}"')
+        if not self.skip(token):
+            self.expected(f'"{token}"')
 
-    def nest(self) -> None:
+    def deeper(self) -> None:
         self.depth += 1
         if self.depth > limits.NESTING:
             self.refuse(f"this is nested more than {limits.NESTING} deep")
@@ -97,9 +101,9 @@ class _Parser:
     def program(self) -> Block:
         at = self.at
         if self.kind != "end" and (self.kind != "word" or self.token == "d") and not self.is_assignment():
-            output = syntax.Output(self.expression(), self.name(), at)
+            output = syntax.Output(self.expression(), self.output_name(), at)
             if self.kind != "end":
-                self.missing("an operator")
+                self.expected("an operator")
             return (output,)
         body = []
         while self.kind != "end":
@@ -109,12 +113,12 @@ class _Parser:
     def block(self) -> Block:
         opening, body = self.at, list[Statement]()
         self.expect("{")
-        self.nest()
-        while not self.takes("}"):
+        self.deeper()
+        while not self.skip("}"):
             if self.kind == "end":
                 self.refuse('this "{" has no "}" to end it', opening)
             if body and isinstance(body[-1], syntax.Result):
-                self.missing('a result ends its block, so "}"')
+                self.expected('a result ends its block, so "}"')
             body.append(self.statement())
         self.depth -= 1
         return tuple(body)
@@ -123,24 +127,24 @@ class _Parser:
         at, word = self.at, self.token
         if self.kind == "variable" and not self.is_capital_die():
             self.advance()
-            if not self.takes(":"):
-                self.missing(f'{word} starts a statement, so ":"')
+            if not self.skip(":"):
+                self.expected(f'{word} starts a statement, so ":"')
             return syntax.Assignment(word, self.expression())
         if word not in _STATEMENTS:
-            self.missing(f'a statement such as "{"result:" if self.in_function else "output"}" or "X: 3"')
+            self.expected(f'a statement such as "{"result:" if self.in_function else "output"}" or "X: 3"')
         if word not in ("if", "loop") and (word == "result") != self.in_function:
             self.refuse(f'"{word}" cannot stand {"inside" if self.in_function else "outside"} a function')
         self.advance()
         match word:
             case "output":
-                return syntax.Output(self.expression(), self.name(), at)
+                return syntax.Output(self.expression(), self.output_name(), at)
             case "result":
                 self.expect(":")
                 return syntax.Result(self.expression())
             case "if":
-                return self.condition()
+                return self.if_statement()
             case "loop":
-                name = self.advance() if self.kind == "variable" else self.missing("a variable in capitals")
+                name = self.advance() if self.kind == "variable" else self.expected("a variable in capitals")
                 self.expect("over")
                 at = self.at
                 return syntax.Loop(name, self.expression(), self.block(), at)
@@ -150,11 +154,11 @@ class _Parser:
                 return syntax.Setting(name, self.string() if self.kind == "text" else self.expression(), at)
         return self.definition(at)
 
-    def condition(self) -> syntax.If:
+    def if_statement(self) -> syntax.If:
         at, condition, then = self.at, self.expression(), self.block()
-        if not self.takes("else"):
+        if not self.skip("else"):
             return syntax.If(condition, then, (), at)
-        return syntax.If(condition, then, (self.condition(),) if self.takes("if") else self.block(), at)
+        return syntax.If(condition, then, (self.if_statement(),) if self.skip("if") else self.block(), at)
 
     def definition(self, at: int) -> syntax.Definition:
         self.expect(":")
@@ -165,10 +169,10 @@ class _Parser:
                 continue
             signature.append(None)
             names.append(self.advance())
-            if not self.takes(":"):
+            if not self.skip(":"):
                 types += "?"
             else:
-                types += self.advance() if self.token in ("n", "s", "d", "?") else self.missing("n, s or d")
+                types += self.advance() if self.token in ("n", "s", "d", "?") else self.expected("n, s or d")
         self.in_function = True
         body = self.block()
         self.in_function = False
@@ -176,20 +180,22 @@ class _Parser:
 
     def string(self) -> str:
         if self.kind != "text":
-            self.missing("text in double quotes")
+            self.expected("text in double quotes")
         text = self.text[self.at + 1 : self.end - 1]
         self.advance()
         return text
 
-    def name(self) -> tuple[str | syntax.Variable, ...] | None:
-        if not self.takes("named"):
+    def output_name(self) -> tuple[str | syntax.Variable, ...] | None:
+        """Parses `named "text"` into its pieces: plain text, and a variable for each `[X]`."""
+        if not self.skip("named"):
             return None
         at, pieces = self.at, _MENTION.split(self.string())
-        return tuple([syntax.Variable(piece, at) if place % 2 else piece for place, piece in enumerate(pieces)])
+        return tuple([syntax.Variable(piece, at) if index % 2 else piece for index, piece in enumerate(pieces)])
 
     def expression(self, above: int = 0) -> Expression:
+        """Parses an expression whose operators have a precedence greater than `above`."""
         left = self.operand()
-        while (level := _BINDING.get(self.token, 0)) > above:
+        while (level := _PRECEDENCE.get(self.token, 0)) > above:
             at, symbol = self.at, self.advance()
             left = syntax.Binary(symbol, left, self.expression(level), at)
         return left
@@ -207,8 +213,8 @@ class _Parser:
             self.advance()
             return syntax.Variable("@" + (cell[1] or cell[2] or cell[3]), at)
         if token not in ("d", "-", "+", "!", "#", "(", "{", "["):
-            self.missing("a number, a die, a sequence or a variable in capitals")
-        self.nest()
+            self.expected("a number, a die, a sequence or a variable in capitals")
+        self.deeper()
         self.advance()
         if token == "(":
             inner = self.expression()
@@ -222,17 +228,17 @@ class _Parser:
 
     def braces(self, at: int) -> syntax.Braces:
         elements = []
-        while not self.takes("}"):
+        while not self.skip("}"):
             first = self.expression()
-            last = self.expression() if self.takes("..") else None
-            elements.append(syntax.Element(first, last, self.expression() if self.takes(":") else None))
-            if self.token != "}" and not self.takes(","):
-                self.missing('"," or "}"')
+            last = self.expression() if self.skip("..") else None
+            elements.append(syntax.Element(first, last, self.expression() if self.skip(":") else None))
+            if self.token != "}" and not self.skip(","):
+                self.expected('"," or "}"')
         return syntax.Braces(tuple(elements), at)
 
     def call(self, at: int) -> syntax.Call:
         signature, arguments = list[str | None](), []
-        while not self.takes("]"):
+        while not self.skip("]"):
             if self.kind == "end" or self.token in ("}", ")", ":"):
                 self.refuse('this "[" has no "]" to end it', at)
             if self.kind == "word" and self.token != "d":

@@ -1,4 +1,4 @@
-"""An AnyDice program as it was written. `at` is an offset in its text."""
+"""The syntax tree of an AnyDice program. `at` is an offset in its text."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ class Number(NamedTuple):
 
 
 class Variable(NamedTuple):
-    """Also `@1`, and `@name`, which stand for cells."""
+    """A name in capitals, or `@1` or `@name`, which stand for cells."""
 
     name: str
     at: int
@@ -45,6 +45,8 @@ class Element(NamedTuple):
 
 
 class Braces(NamedTuple):
+    """A sequence, such as `{1..3, 5}`."""
+
     elements: tuple[Element, ...]
     at: int
 
@@ -111,15 +113,18 @@ class Fault(DiceError):
 
 
 class Program(NamedTuple):
+    """The statements of a program, with its text for error positions."""
+
     text: str
     body: Block
 
     def place(self, at: int) -> str:
+        """An offset as a message gives it: its line and column."""
         lines = re.split(r"\r\n|[\r\n]", self.text[:at])
         return f"line {len(lines)}, column {len(lines[-1]) + 1}"
 
     def fault(self, at: int, reason: str | DiceError) -> Fault:
-        """The refusal for a reason. One that has its place already keeps it."""
+        """The error to raise for a reason at this offset. One that has a position already keeps it."""
         if isinstance(reason, Fault):
             return reason
         if isinstance(reason, OverBudget):
@@ -150,7 +155,7 @@ def walk(root: Expression) -> list[Expression]:
 
 
 def statements(block: Block) -> Iterator[Statement]:
-    """Those of a block and of its conditions and loops, but not of the functions that it defines."""
+    """The statements of a block and of its conditions and loops, but not of the functions that it defines."""
     for statement in block:
         yield statement
         if isinstance(statement, If):
@@ -160,7 +165,7 @@ def statements(block: Block) -> Iterator[Statement]:
 
 
 def expressions(statement: Statement) -> tuple[Expression, ...]:
-    """Those that a statement works out itself."""
+    """The expressions of a statement itself, without those in its blocks."""
     match statement:
         case Assignment() | Result():
             return (statement.value,)
@@ -176,4 +181,5 @@ def expressions(statement: Statement) -> tuple[Expression, ...]:
 
 
 def spelt(signature: Signature) -> str:
+    """A signature as a message gives it, such as `[highest _ of _]`."""
     return "[" + " ".join(word or "_" for word in signature) + "]"

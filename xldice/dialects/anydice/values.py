@@ -17,51 +17,58 @@ _MOST_PARTS = limits.NESTING
 
 
 def described(value: Value) -> str:
+    """The kind of a value, as a message names it."""
     return "a number" if isinstance(value, int) else "a sequence" if isinstance(value, tuple) else "a die"
 
 
 def summed(value: Value) -> int | Die:
+    """A sequence added up. A number or a die stays as it is."""
     return sum(value) if isinstance(value, tuple) else value
 
 
 def number(value: Value, use: str) -> int:
+    """A number, or the sum of a sequence. A die is refused, and `use` says what it stood for."""
     if isinstance(value, Die):
         raise BadValue(f"{use} must be a number, but it is a die: pass the die to a function, as a parameter with :n")
     return value if isinstance(value, int) else sum(value)
 
 
 def as_die(value: Value) -> Die:
-    """As a parameter with :d takes it."""
+    """Converts a value for a parameter of type d: a number, or the sum of a sequence, becomes a die of one face."""
     return value if isinstance(value, Die) else dice.Listed([number(value, "")])
 
 
 def as_output(value: Value) -> Die:
+    """Converts a value for `output`: each number of a sequence becomes a face."""
     return dice.Listed([value]) if isinstance(value, int) else one_die(value)
 
 
 def single(die: Die) -> Die:
+    """The total of a pool as one die. Any other die stays as it is."""
     return dice.Total(die) if die.count > 1 else die
 
 
 def bounded(die: Die) -> Die:
-    return die if die.size <= _MOST_PARTS else pool(die.count, dice.Tabled(die.one.odds))
+    """The die, or one with the same odds if its expression has grown too large."""
+    return die if die.size <= _MOST_PARTS else pool(die.count, dice.Tabled(die.single_die.odds))
 
 
 def one_die(faces: Value) -> Die:
-    """The `d` before a value."""
+    """The unary `d`, as in `d6` or `d{1,2}`."""
     if isinstance(faces, int):
-        return dice.Plain(faces) if faces > 0 else dice.Changed("-", dice.Plain(-faces)) if faces else dice.Listed([0])
+        return dice.Plain(faces) if faces > 0 else dice.Mapped("-", dice.Plain(-faces)) if faces else dice.Listed([0])
     if isinstance(faces, tuple):
         return dice.Listed(faces) if faces else EMPTY
     return faces
 
 
 def pool(count: int, die: Die) -> Die:
+    """`count` of a die, where `count` is at least 1."""
     return die if count == 1 else dice.Pool(count, die)
 
 
 def many_dice(count: Value, faces: Value) -> Die:
-    """The `d` between two values."""
+    """The binary `d`, as in `3d6`."""
     count, die = summed(count), one_die(faces)
     if isinstance(count, Die):
         return dice.EMPTY_COPIES if count.is_empty or die.is_empty else bounded(dice.Copies(count, die))
@@ -69,10 +76,11 @@ def many_dice(count: Value, faces: Value) -> Die:
         return EMPTY
     if count in (0, 1):
         return die if count else dice.Listed([0])
-    return bounded(pool(abs(count), single(die) if count > 0 else dice.Changed("-", die)))
+    return bounded(pool(abs(count), single(die) if count > 0 else dice.Mapped("-", die)))
 
 
 def unary(symbol: str, value: Value) -> Value:
+    """Applies `d`, `#`, `-`, `!` or "absolute"."""
     if symbol == "d":
         return one_die(value)
     if symbol == "#":
@@ -83,11 +91,13 @@ def unary(symbol: str, value: Value) -> Value:
         return -value if symbol == "-" else abs(value) if symbol == "absolute" else int(not value)
     if value.is_empty:
         return EMPTY
-    return bounded(pool(value.count, dice.Changed("-", value.one)) if symbol == "-" else dice.Changed(symbol, value))
+    return bounded(
+        pool(value.count, dice.Mapped("-", value.single_die)) if symbol == "-" else dice.Mapped(symbol, value)
+    )
 
 
 def binary(symbol: str, left: Value, right: Value) -> Value:
-    """Any operator but `d` and `@`."""
+    """Applies any binary operator but `d` and `@`."""
     on_numbers = ON_NUMBERS[symbol]
     if symbol in COMPARISONS:
         if isinstance(left, tuple) and isinstance(right, int):
@@ -113,8 +123,8 @@ def binary(symbol: str, left: Value, right: Value) -> Value:
     return a if isinstance(left, tuple) else binary(symbol, a, 0)
 
 
-def accessed(positions: Value, value: Value, *, highest_first: bool) -> Value:
-    """The `@` operator."""
+def at_positions(positions: Value, value: Value, *, highest_first: bool) -> Value:
+    """The `@` operator: the sum at these positions of a pool, a sequence, or the digits of a number."""
     places = positions if isinstance(positions, tuple) else (number(positions, "a position before @"),)
     if isinstance(value, Die):
         ranks = [at - 1 if highest_first else value.count - at for at in places if 0 < at <= value.count]
@@ -126,13 +136,13 @@ def accessed(positions: Value, value: Value, *, highest_first: bool) -> Value:
 
 
 def ranked(ranks: Sequence[int], *groups: Die) -> Die:
-    """As `dice.Ranked`, where there may be none of the dice, or all."""
+    """Makes a `dice.Ranked`, or a simpler die if the ranks take none of the dice or all of them."""
     if not ranks:
         return dice.Listed([0])
     if groups[0].is_empty:
         return EMPTY
     some = dice.Ranked(ranks, *groups)
-    if not some.is_run or ranks[-1] - ranks[0] + 1 < some.dice:
+    if not some.is_consecutive or ranks[-1] - ranks[0] + 1 < some.dice_count:
         return bounded(some)
     total = single(groups[0])
     for group in groups[1:]:
@@ -150,11 +160,12 @@ def elements(value: Value) -> Sequence[int]:
 
 
 def check_length(length: int) -> None:
+    """Refuses a sequence of this length if it is too long, and otherwise charges for it."""
     if length > limits.SEQUENCE_LENGTH:
         raise TooBig(f"a sequence may hold {limits.SEQUENCE_LENGTH:,} numbers, and this one would hold more")
     budget.spend(length * 10)
 
 
 def shown(value: Value) -> str:
-    """As it stands in the name of an output."""
+    """A value as it is written in the name of an output."""
     return ("{?}" if value else "{}") if isinstance(value, tuple) else str(value)

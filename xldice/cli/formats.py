@@ -7,34 +7,39 @@ import re
 import shutil
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
+Form = Literal["text", "csv", "json"]
 Rows = list[list[Any]]
+"""Each row is an outcome and its chances."""
 HEADINGS = ("outcome", "exactly", "at least", "at most")
 # What a spreadsheet would read as a formula, a number, a date or a truth value.
 _NOT_TEXT = re.compile(r"[\W\d]|(true|false)$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\D*\d", re.IGNORECASE)
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
-def _outcome(outcome: float | str) -> int | float | str:
+def _plain_outcome(outcome: float | str) -> int | float | str:
     return int(outcome) if isinstance(outcome, float) and outcome.is_integer() and abs(outcome) < 1e15 else outcome
 
 
 def as_json(keys: Sequence[str], rows: Rows) -> str:
-    lines = (json.dumps(dict(zip(keys, [_outcome(outcome), *chances], strict=True))) for outcome, *chances in rows)
+    """A JSON array with an object for each row."""
+    lines = (
+        json.dumps(dict(zip(keys, [_plain_outcome(outcome), *chances], strict=True))) for outcome, *chances in rows
+    )
     return "[\n" + ",\n".join(lines) + "\n]"
 
 
-def _guarded(cell: float | str) -> int | float | str:
-    return f"'{cell}" if isinstance(cell, str) and _NOT_TEXT.match(cell) else _outcome(cell)
+def _csv_cell(cell: float | str) -> int | float | str:
+    return f"'{cell}" if isinstance(cell, str) and _NOT_TEXT.match(cell) else _plain_outcome(cell)
 
 
 def as_csv(headings: Sequence[str], rows: Rows) -> str:
-    """A label or a heading that a spreadsheet would not keep as text gets an apostrophe in front."""
+    """CSV text. A label or a heading that a spreadsheet would not keep as text gets an apostrophe in front."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_guarded, headings))
-    writer.writerows([_guarded(outcome), *chances] for outcome, *chances in rows)
+    writer.writerow(map(_csv_cell, headings))
+    writer.writerows([_csv_cell(outcome), *chances] for outcome, *chances in rows)
     return text.getvalue().removesuffix("\n")
 
 
@@ -46,7 +51,7 @@ def figure(number: float) -> str:
 
 
 def _percent(chance: float) -> str:
-    """Rounding to 0% or 100% would pass a chance off as a certainty."""
+    """A chance as a percentage. It is never rounded to 0% or 100%, which would pass it off as a certainty."""
     if 0.9999995 <= chance < 1:
         return ">99.9999%"
     return f"{chance:.4%}" if chance >= 5e-7 else f"{chance * 100:.1e}%" if chance else "<1e-300%"
@@ -63,18 +68,18 @@ def _name(outcome: float | str) -> str:
     return " ".join(outcome.split()) if isinstance(outcome, str) else f"{outcome:.15g}"
 
 
-def _aligned(table: list[list[str]], under: list[list[str]]) -> list[str]:
-    """The lines of a table, then a blank one and the rows under it, if there are any."""
-    rows = [*table, *([[], *under] if under else [])]
+def _aligned(table: list[list[str]], footer: list[list[str]]) -> list[str]:
+    """The right-aligned lines of a table, then a blank line and the footer, if there is one."""
+    rows = [*table, *([[], *footer] if footer else [])]
     widths = [max(len(row[at]) for row in rows if at < len(row)) for at in range(len(table[0]))]
     widths[1:] = [max(11, width + 2) for width in widths[1:]]
     return ["".join(map(str.rjust, row, widths)).rstrip() for row in rows]
 
 
-def with_bars(rows: Rows, under: list[list[str]]) -> str:
-    """The table of DICE_DIST."""
+def with_bars(rows: Rows, footer: list[list[str]]) -> str:
+    """The rows of DICE_DIST as text, with a bar for each chance. `footer` has rows such as the mean."""
     table = [[_name(outcome), *map(_percent, chances)] for outcome, *chances in rows]
-    lines = _aligned([list(HEADINGS), *table], under)
+    lines = _aligned([list(HEADINGS), *table], footer)
     room = min(50, max(10, shutil.get_terminal_size().columns - len(lines[0]) - 3))
     tallest = max(row[1] for row in rows)
     for at, row in enumerate(rows, 1):
@@ -82,7 +87,7 @@ def with_bars(rows: Rows, under: list[list[str]]) -> str:
     return "\n".join(lines)
 
 
-def side_by_side(headings: Sequence[str], rows: Rows, under: list[list[str]]) -> str:
-    """The table of DICE_COMPARE, where a chance of 0 is an outcome that the roll does not have."""
+def side_by_side(headings: Sequence[str], rows: Rows, footer: list[list[str]]) -> str:
+    """The rows of DICE_COMPARE as text, with a dash for an outcome that a roll does not have."""
     table = [[_name(outcome), *(_percent(x) if x else "-" for x in chances)] for outcome, *chances in rows]
-    return "\n".join(_aligned([list(map(_name, headings)), *table], under))
+    return "\n".join(_aligned([list(map(_name, headings)), *table], footer))

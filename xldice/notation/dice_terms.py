@@ -17,11 +17,12 @@ from xldice.notation import slips
 from xldice.notation.scanner import Scanner, pattern
 
 ONE = tree.Constant(1)
+FATE: Node = tree.Constant(Die(Faces([(-1, 1), (0, 1), (1, 1)])))
 DIE = pattern(r"[dw](?= *+[0-9%f{(@])")
 WORD = pattern(r"([^\W\d]\w*)")
 LABEL = pattern(r"""'([^']*)'|"([^"]*)\"""")
 COMPARISON = pattern(r"<=|>=|<>|==|!=|[=<>≥≤≠]")
-SPELLINGS = {"==": "=", "!=": "<>", "≥": ">=", "≤": "<=", "≠": "<>"}
+_SPELLINGS = {"==": "=", "!=": "<>", "≥": ">=", "≤": "<=", "≠": "<>"}
 
 _NUMBER = pattern(r"([0-9]+(?:\.[0-9]+)?|\.[0-9]+)")
 _SLOT = pattern(r"@ *+([0-9]*)")
@@ -29,25 +30,31 @@ _STARTS_TEST = pattern(r"[0-9(@']")
 _STARTS_RECORD = pattern(r"""(?:[^\W\d][\w ]*+|'[^']*' *+|"[^"]*" *+):""")
 _FIELD = pattern(r"""\.(?=[^\W\d]|['"])""")
 _FIELD_NAME = pattern(r"([^\W\d][\w ]*+)")
-_FUDGE = pattern("f")
+_FATE_LETTER = pattern("f")
 _TAG = pattern(r"\[[^][]*\]")
 _SEPARATOR = pattern("[,;]")
 _MODIFIER = pattern(r"ro|rr|r(?![a-z])|min|max|!!|! *+p|!|k[hl]?|d[hl]|cs|[dw](?= *+[0-9%f{(@])")
-_STEPS = {"ro": 1, "rr": 1, "r": 1, "min": 1, "max": 1, "!": 2, "!!": 2, "!p": 2, "cs": 4}
-_SELECT = 3
-_FUDGE_DIE = tree.Constant(Die(Faces([(-1, 1), (0, 1), (1, 1)])))
+_STAGES = {
+    **dict.fromkeys(("ro", "rr", "r", "min", "max"), slips.RESHAPE),
+    **dict.fromkeys(("!", "!!", "!p"), slips.EXPLODE),
+    "cs": slips.COUNT,
+}
 
 
-def comparison_in(found: re.Match[str]) -> str:
+def comparison_symbol(found: re.Match[str]) -> str:
+    """The one spelling that the core has for a matched comparison, such as `<>` for `!=`."""
     symbol = found[0].rstrip()
-    return SPELLINGS.get(symbol, symbol)
+    return _SPELLINGS.get(symbol, symbol)
 
 
 class TermParser(Scanner, ABC):
+    """Parses numbers, labels, records, dice and modifiers. A method returns None if its part does not come next."""
+
     def __init__(self, typed: str) -> None:
         super().__init__(typed)
         self.depth = -1
         self.slots: dict[Span | None, Slot] = {}
+        """Each mention of `@1` to `@8`, by where it stands."""
         self.labels: list[str] = []
 
     @abstractmethod
@@ -55,15 +62,16 @@ class TermParser(Scanner, ABC):
 
     @abstractmethod
     def test(self) -> Node:
-        """A test that stands alone, as in `count(p, >=5)`."""
+        """Parses a test of a face that is written without its dice, as in `count(p, >=5)`."""
 
     def deeper(self) -> None:
+        """Adds one to the nesting depth, and refuses past the limit. The caller restores `depth`."""
         self.depth += 1
         if self.depth > limits.NESTING:
             self.refuse(f"the roll is nested more than {limits.NESTING} deep: write it with fewer brackets")
 
     def amount(self) -> Node | None:
-        """A number, `@1` or `(expression)`, if one comes next."""
+        """Parses a number, `@1`, `(expression)` or a record."""
         start = self.at
         if number := self.take(_NUMBER):
             digits = number[1]
@@ -77,7 +85,7 @@ class TermParser(Scanner, ABC):
         return self.slot()
 
     def label(self) -> str | None:
-        """The text in quotes, if one comes next."""
+        """Parses text in quotes."""
         if not (found := self.take(LABEL)):
             return None
         text = self.typed[slice(*found.span(found.lastindex or 1))].strip()
@@ -94,27 +102,28 @@ class TermParser(Scanner, ABC):
         return written.RecordOf(names, values).at(self.span(start)._replace(end=self.at + 1))
 
     def with_field(self, node: Node, start: int) -> Node:
-        """`r.hit`, if a point and a name come next."""
+        """The node, or its field if a point and a name come next, as in `r.hit`."""
         if not (self.text.startswith(".", self.at) and self.take(_FIELD)):
             return node
         name = self.label() or (self.take(WORD) or self.expected("the name of a field"))[1]
         return written.FieldOf(node, name).at(self.span(start))
 
     def slot(self) -> Slot | None:
-        slot = self.take(_SLOT)
-        if not slot:
+        """Parses `@1` to `@8`."""
+        if not (found := self.take(_SLOT)):
             return None
-        if len(slot[1]) != 1 or not 1 <= int(slot[1]) <= limits.VALUES:
-            self.refuse(f"the values after the roll are @1 to @{limits.VALUES}", slot.start())
-        return self.used_as(Slot(int(slot[1])).at(self.span(slot.start())), "number")
+        return self.used_as(Slot(self.slot_number(found)).at(self.span(found.start())), "number")
 
     def used_as(self, slot: Slot, use: written.Use) -> Slot:
-        """Notes what this mention of a value is for, which says whether it takes a whole range."""
+        """Records what this mention of `@1` is for, which decides whether it takes a whole range."""
         self.slots[slot.span] = Slot(slot.number, use).at(slot.span)
         return self.slots[slot.span]
 
     def separated(self, used: set[str]) -> bool:
-        """Whether a `,` or `;` comes next. A list that has both may hold decimal commas, so it is refused."""
+        """Moves past a `,` or `;`, and returns whether there was one.
+
+        `used` gathers the separators of one list. A list that has both may hold decimal commas, so it is refused.
+        """
         separator = self.take(_SEPARATOR)
         if separator:
             slips.check_separator(self.span(separator.start()))
@@ -123,11 +132,16 @@ class TermParser(Scanner, ABC):
                 self.refuse('use "," or ";" in one list, not both, and write decimals as 1.5', separator.start())
         return bool(separator)
 
+    def skip_dots(self) -> bool:
+        """Moves past the `..` of a range such as `1..6`. Returns whether it was there."""
+        return self.skip("..") or self.skip("…")
+
     def die(self) -> Node:
+        """Parses what follows the `d`: a number of sides, `%`, `F` or faces in braces."""
         if self.skip("%"):
             return tree.Call(dice.sides, tree.Constant(100))
-        if self.take(_FUDGE):
-            return _FUDGE_DIE
+        if self.take(_FATE_LETTER):
+            return FATE
         if self.skip("{"):
             return self._listed_faces()
         return tree.Call(dice.sides, self.amount() or self.expected("the number of faces"))
@@ -138,7 +152,7 @@ class TermParser(Scanner, ABC):
         while not faces or self.separated(separators):
             at, first = self.at, self.expression()
             slips.check_face(first, self.span(at))
-            last = self.expression() if self.skip("..") or self.skip("…") else None
+            last = self.expression() if self.skip_dots() else None
             faces.append(Listed(first, last, self.expression() if self.skip(":") else None))
         self.expect("}", "after the faces")
         match faces:
@@ -148,29 +162,31 @@ class TermParser(Scanner, ABC):
                 faces = [Listed(self.used_as(cells, "faces"), None, self.used_as(weights, "weights"))]
         return written.ListedDie(faces)
 
-    def modified(self, pool: Node, start: int, die: Node | None = None) -> Node:
-        """The pool with its modifiers. Given a `die`, this is a dice term and `pool` is its count."""
+    def with_modifiers(self, pool: Node, start: int, die: Node | None = None) -> Node:
+        """Parses the modifiers after a pool. Given a `die`, this is a dice term and `pool` is its count."""
         count, seen = pool, []
         head, depth = self.span(start), self.depth
         if die:
             pool = tree.Dice(count, die).at(head)
         while self.at < len(self.text) and (found := self._next_modifier(dice_term=die is not None)):
             word = found[0].lower().replace(" ", "")
-            step = _STEPS.get(word, _SELECT)
+            stage = _STAGES.get(word, slips.SELECT)
             if word in ("d", "w"):
                 self.die()
                 slips.refuse_dice_of_dice(self.span(start, found.start()), self.span(found.start()))
-            if step >= _SELECT:
+            if stage >= slips.SELECT:
                 self.deeper()
                 function = pools.count if word == "cs" else pools.SELECTIONS["kh" if word == "k" else word]
-                pool = tree.Call(function, pool, self._test(word) if word == "cs" else self.amount() or ONE)
+                pool = tree.Call(function, pool, self._modifier_test(word) if word == "cs" else self.amount() or ONE)
             elif die:
-                die = (self._reshaped if step == 1 else self._exploding)(word, die, start, found.start())
+                die = (self._rerolled_or_clamped if stage == slips.RESHAPE else self._exploding)(
+                    word, die, start, found.start()
+                )
                 pool = tree.Dice(count, die)
             else:
                 self.refuse(f'"{word}" works only straight after a die, as in 4d6ro1 or 4d6!', found.start())
             pool.at(self.span(start))
-            seen.append((step, self.span(found.start())))
+            seen.append((stage, self.span(found.start())))
             if len(seen) > 1:
                 slips.check_order(head, seen)
         if die and isinstance(pool, tree.Dice) and self.at > head.end:
@@ -186,10 +202,11 @@ class TermParser(Scanner, ABC):
         return self.take(_MODIFIER)
 
     def skip_tags(self) -> None:
+        """Moves past notes in square brackets, such as `[fire]`."""
         while tag := self.take(_TAG):
             slips.check_tag(self.span(tag.start()))
 
-    def _reshaped(self, word: str, die: Node, start: int, at: int) -> Node:
+    def _rerolled_or_clamped(self, word: str, die: Node, start: int, at: int) -> Node:
         if word == "r":
             self.take(COMPARISON)
             self.amount()
@@ -198,21 +215,22 @@ class TermParser(Scanner, ABC):
         if word in ("min", "max"):
             return tree.Call(modifier, die, self._face(word))
         # Neighbouring rerolls of one kind are one reroll with several tests.
-        return tree.Call(modifier, *(die.children if die.kind is modifier else [die]), self._test(word))
+        return tree.Call(modifier, *(die.children if die.kind is modifier else [die]), self._modifier_test(word))
 
     def _exploding(self, word: str, die: Node, start: int, at: int) -> Node:
         if word != "!p" and self.skip("="):
             self.skip("=")
             self.amount()
             slips.refuse_exploding_equals(self.span(start, at), word, self.span(at))
-        return tree.Call(dice.MODIFIERS[word], die, *([self._test(word)] if self.peek(_STARTS_TEST) else []))
+        return tree.Call(dice.MODIFIERS[word], die, *([self._modifier_test(word)] if self.peek(_STARTS_TEST) else []))
 
     def _face(self, word: str) -> Node:
         negative = self.skip("-")
         face = self.amount() or self.expected(f'a number after "{word}"')
         return tree.Call(maths.negate, face) if negative else face
 
-    def _test(self, word: str) -> Node:
+    def _modifier_test(self, word: str) -> Node:
+        """Parses the test after the modifier `word`, such as the `<=2` of `ro<=2`."""
         start = self.at
         found = self.take(COMPARISON)
         if not found and self.skip("("):
@@ -221,7 +239,7 @@ class TermParser(Scanner, ABC):
             return test
         if not found and (label := self.label()):
             return tree.Call(dice.TESTS["="], tree.Constant(label).at(self.span(start))).at(self.span(start))
-        comparison = comparison_in(found) if found else "="
+        comparison = comparison_symbol(found) if found else "="
         operand_at = self.at
         operand = self._face(word)
         if found and comparison in ("<", ">"):
