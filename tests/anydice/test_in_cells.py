@@ -33,6 +33,16 @@ def test_pasted(given):
     assert xldice.DICE_ANYDICE(given) == TABLE
 
 
+@pytest.mark.parametrize("slot", ["@{0}", "@{9}", "@{12}", "@{01}", "@²"])
+def test_a_number_that_is_no_slot_takes_no_other_value(slot):
+    assert "are @1 to @8" in refusal("#VALUE!", xldice.DICE_MEAN, f"anydice: {slot}", 5, 7)
+    assert "are @1 to @8" in refusal("#VALUE!", xldice.DICE_ANYDICE, f"output {slot}", None, 5, 7)
+
+
+def test_a_slot_may_stand_in_braces():
+    assert xldice.DICE_MEAN("anydice: 10 * @{1} + @{2}", 5, 7) == 57
+
+
 def test_a_row_is_a_line():
     assert "line 3, column 8" in refusal("#VALUE!", xldice.DICE_ANYDICE, [[None], ["output 1"], ["output Y"]])
 

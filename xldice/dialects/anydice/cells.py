@@ -7,6 +7,7 @@ from xldice.core.roll import Roll
 from xldice.core.values import Die as CoreDie
 from xldice.core.values import Faces, shown
 from xldice.dialects.anydice import dice, values
+from xldice.dialects.anydice.syntax import SLOTS
 from xldice.dialects.anydice.values import Value
 from xldice.errors import BadValue
 from xldice.exact.weights.distribution import from_chances
@@ -14,7 +15,7 @@ from xldice.exact.weights.distribution import from_chances
 
 def slot(variable: str) -> written.Slot | None:
     """The node for a variable `@1` to `@8`, or None for any other."""
-    return written.Slot(int(variable[1])) if variable[1:].isdigit() else None
+    return written.Slot(int(variable[1])) if variable in SLOTS else None
 
 
 def rule_name(variable: str) -> str:

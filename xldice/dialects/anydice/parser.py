@@ -7,7 +7,7 @@ from xldice import limits
 from xldice.dialects.anydice import syntax
 from xldice.dialects.anydice.syntax import Block, Expression, Program, Statement
 from xldice.errors import Impossible, TooBig, quoted
-from xldice.notation.scanner import LOOK_ALIKES
+from xldice.notation.scanner import LOOK_ALIKES, NO_SUCH_SLOT
 
 # Quotation marks stay as they are, since a name in straight ones may hold curly ones.
 _PLAIN = {code: plain for code, plain in LOOK_ALIKES.items() if chr(code) not in "“”„\n"}
@@ -209,9 +209,12 @@ class _Parser:
         if self.kind == "variable":
             return syntax.Variable(self.advance(), at)
         if token == "@" and (cell := _CELL.match(self.plain, at)):
+            name = "@" + (cell[1] or cell[2] or cell[3])
+            if name[1:].isdigit() and name not in syntax.SLOTS:
+                self.refuse(NO_SUCH_SLOT)
             self.end = cell.end()
             self.advance()
-            return syntax.Variable("@" + (cell[1] or cell[2] or cell[3]), at)
+            return syntax.Variable(name, at)
         if token not in ("d", "-", "+", "!", "#", "(", "{", "["):
             self.expected("a number, a die, a sequence or a variable in capitals")
         self.deeper()

@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from xldice import limits
 from xldice.budget import OverBudget
 from xldice.errors import DiceError, TooBig
 
 Signature = tuple[str | None, ...]
 """What tells one function from another: its words, with None for each parameter."""
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
+SLOTS = frozenset(f"@{number}" for number in range(1, limits.VALUES + 1))
+"""The variables that stand for the values after the program."""
 
 
 class Number(NamedTuple):
