@@ -44,6 +44,16 @@ def test_json_for_a_roll_that_starts_with_a_minus_and_is_not_quoted(odds):
     ]
 
 
+def test_a_rule_named_outcome_does_not_replace_the_outcomes_in_json(odds, tmp_path):
+    (tmp_path / "rules.csv").write_text("outcome,d2+4\n")
+    rows = json.loads(odds("outcome", "vs", "d2", "--json", "--rules", "rules.csv").stdout)
+    assert rows[-1] == {"outcome": 6, "outcome (1)": 0.5, "d2": 0}
+
+
+def test_one_in_two_million_is_not_shown_as_never(odds):
+    assert ["1", "5.0e-05%", "5.0e-05%", "100.0000%"] in words(odds("d{1:1,0:1999999}").stdout)
+
+
 def test_labels_stay_text_in_csv(odds):
     labels = ["=1+1", "@x", "1-6", "true", "May 5", 'a,"b"', "hit"]
     roll = "".join(f"if(d2=1,'{label}'," for label in labels) + "-2" + ")" * len(labels)

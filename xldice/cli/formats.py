@@ -22,8 +22,19 @@ def _plain_outcome(outcome: float | str) -> int | float | str:
     return int(outcome) if isinstance(outcome, float) and outcome.is_integer() and abs(outcome) < 1e15 else outcome
 
 
-def as_json(keys: Sequence[str], rows: Rows) -> str:
+def _distinct(headings: Sequence[str]) -> list[str]:
+    """Columns may share a heading, but the keys of an object may not. A repeat gets the index of its column."""
+    keys: dict[str, None] = {}
+    for index, key in enumerate(headings):
+        while key in keys:
+            key = f"{key} ({index})"
+        keys[key] = None
+    return list(keys)
+
+
+def as_json(headings: Sequence[str], rows: Rows) -> str:
     """A JSON array with an object for each row."""
+    keys = _distinct(headings)
     lines = (
         json.dumps(dict(zip(keys, [_plain_outcome(outcome), *chances], strict=True))) for outcome, *chances in rows
     )
@@ -54,7 +65,7 @@ def _percent(chance: float) -> str:
     """A chance as a percentage. It is never rounded to 0% or 100%, which would pass it off as a certainty."""
     if 0.9999995 <= chance < 1:
         return ">99.9999%"
-    return f"{chance:.4%}" if chance >= 5e-7 else f"{chance * 100:.1e}%" if chance else "<1e-300%"
+    return f"{chance:.4%}" if chance > 5e-7 else f"{chance * 100:.1e}%" if chance else "<1e-300%"
 
 
 def _bar(length: float) -> str:

@@ -23,7 +23,7 @@ def report(source: str, values: Values, view: str | None, form: Form) -> str:
         print_caution(caution)
     headings, *rows = table
     if form != "text":
-        return formats.as_csv(headings, rows) if form == "csv" else formats.as_json(_distinct(headings), rows)
+        return formats.as_csv(headings, rows) if form == "csv" else formats.as_json(headings, rows)
     columns = programs.columns(table if view is None else _run(text, None, values)[0])
     if view is None:
         return "\n\n".join(map(_output_table, columns))
@@ -59,13 +59,3 @@ def _output_table(column: programs.Column) -> str:
     return (
         f"{' '.join(column.name.split())}\n{formats.with_bars(column.rows, footer) if column.rows else 'no outcomes'}"
     )
-
-
-def _distinct(names: list[str]) -> list[str]:
-    """Outputs may share a name, but the keys of an object may not."""
-    keys: dict[str, None] = {}
-    for place, name in enumerate(names):
-        while name in keys:
-            name = f"{name} ({place})"
-        keys[name] = None
-    return list(keys)
