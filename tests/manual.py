@@ -39,7 +39,7 @@ def outcome_on(page, text):
                         sheet.cells[place] = cell
     formula = Formula(sheet, Area.at((1, 100)), text.removeprefix("="), Form.QUESTION)
     outcome = calculate(Book([sheet], [formula]))[formula]
-    assert not outcome.doubt
+    assert not outcome.failure
     return outcome
 
 

@@ -11,7 +11,7 @@ import pytest
 from xldice.catalogue import FUNCTIONS
 from xldice.hosts import calc
 from xldice.hosts.calc import package, worker
-from xldice.hosts.calc.extension import names, values
+from xldice.hosts.calc.extension import names, protocol
 
 OURS = {"DICE", "DICE_MEAN"}
 
@@ -59,9 +59,9 @@ def test_a_calls_arguments_are_told_apart():
     assert list(calls) == [("DICE_MEAN", ['"a;b)"', "{1;2|3;4}", "", "SUM(A1;A2)", "$'x;y'.B1"])]
 
 
-@pytest.mark.parametrize("name", values.CODES)
+@pytest.mark.parametrize("name", protocol.CODES)
 def test_an_error_value_passes_through_the_worker(name):
-    reply = worker.reply(values.call_line("DICE", [values.error_value(name), 6.0], []))
+    reply = worker.reply(protocol.call_line("DICE", [protocol.error_value(name), 6.0], []))
     assert json.loads(reply) == [[[{"error": name}]], []]
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.calc import office
-from xldice.hosts.calc.extension import values
+from xldice.hosts.calc.extension import protocol
 from xldice.hosts.calc.extension.link import Link, WorkerFailed
 from xldice.hosts.calc.package import worker_command
 
@@ -159,7 +159,7 @@ def test_a_busy_worker_ends_when_calc_crashes(tmp_path, launcher):
 def test_a_slow_call_is_answered_whole():
     link = Link([sys.executable, "-c", SLOW], 30)
     try:
-        assert values.reply(link.ask(values.call_line("DICE_MEAN", ["2d6"], []))).rows == [[7]]
+        assert protocol.reply(link.ask(protocol.call_line("DICE_MEAN", ["2d6"], []))).rows == [[7]]
     finally:
         link.close()
 
@@ -180,7 +180,7 @@ def test_a_python_without_xldice_is_tried_once_and_quoted(tmp_path):
     link = Link([sys.executable, "-c", f"open({str(tries)!r}, 'a').write('x'); import no_xldice"], PATIENCE)
     for _ in range(3):
         with pytest.raises(WorkerFailed, match="No module named 'no_xldice'"):
-            link.ask(values.call_line("DICE_WHY", [], []))
+            link.ask(protocol.call_line("DICE_WHY", [], []))
     assert tries.read_text() == "x"
 
 
@@ -191,6 +191,6 @@ def test_the_worker_ignores_calcs_python_settings_and_the_folder_it_starts_in(tm
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     link = Link(worker_command(), 30)
     try:
-        assert values.reply(link.ask(values.call_line("DICE_MEAN", ["2d6"], []))).rows == [[7]]
+        assert protocol.reply(link.ask(protocol.call_line("DICE_MEAN", ["2d6"], []))).rows == [[7]]
     finally:
         link.close()

@@ -428,8 +428,8 @@ def compare(calc, folder, calls, seed):
             continue
         text, theirs = places[top, left], [row[:right] for row in shown[top - 1 : bottom]]
         pairs = [pair for rows in zip(outcome.rows, theirs, strict=True) for pair in zip(*rows, strict=True)]
-        if outcome.doubt or not all(_agree(_name(text), *pair) for pair in pairs):
-            differences.append((_written_out(text, book.sheets[1]), outcome.doubt or outcome.rows, theirs))
+        if outcome.failure or not all(_agree(_name(text), *pair) for pair in pairs):
+            differences.append((_written_out(text, book.sheets[1]), outcome.failure or outcome.rows, theirs))
         elif not isinstance(theirs[0][0], DiceError):
             agreed[_name(text)] += 1
     return differences, agreed

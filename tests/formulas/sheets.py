@@ -37,7 +37,7 @@ def computed(cells, **names):
     shown = {address(place): value for place, value in sheet.cells.items()}
     for formula, outcome in calculate(book).items():
         area = Area.at(formula.area.corner, len(outcome.rows), len(outcome.rows[0]))
-        values = ["?" if outcome.doubt else cell for row in plain(outcome.rows) for cell in row]
+        values = ["?" if outcome.failure else cell for row in plain(outcome.rows) for cell in row]
         shown.update(zip(map(address, area.places()), values, strict=True))
     return shown
 

@@ -14,8 +14,9 @@ from pathlib import Path
 import pytest
 
 from xldice.errors import CommandError
-from xldice.hosts import bundle, web
+from xldice.hosts import web
 from xldice.hosts.web import addin, downloads, runtime, site
+from xldice.hosts.zips import zipped
 
 URL = "https://example.org/dice/"
 
@@ -76,7 +77,7 @@ def test_without_an_address_there_is_no_manifest():
 
 def test_the_browsers_part_of_the_package_stands_alone(tmp_path):
     archive = tmp_path / "xldice.zip"
-    archive.write_bytes(bundle.zipped(runtime.package_files()))
+    archive.write_bytes(zipped(runtime.package_files()))
     script = "from xldice.hosts.web import jobs; print(jobs.__file__, jobs.call('DICE_MEAN', ['2d6'])['rows'])"
     command = [sys.executable, "-c", f"import sys; sys.path.insert(0, sys.argv[1]); {script}", str(archive)]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout

@@ -116,8 +116,8 @@ def _saved(workbook: Workbook) -> bytes:
 
 
 def _fault(formula: Formula, outcome: Outcome) -> str:
-    if outcome.doubt or not outcome.is_cut:
-        return outcome.doubt
+    if outcome.failure or not outcome.is_cut:
+        return outcome.failure
     if formula.form is Form.SPILL:
         return str(outcome.rows[0][0])
     return f"its result of {outcome.whole[0]} by {outcome.whole[1]} does not fit {formula.area}"

@@ -78,10 +78,10 @@ def _sheet_cells(data: bytes, name: str) -> Cells:
     if any(book.zero_is_placeholder or formula.stored[0][0] is None for formula in formulas):
         outcomes = calculate(book)
         for formula in formulas:
-            rows, doubt = outcomes[formula].rows, outcomes[formula].doubt
+            rows, failure = outcomes[formula].rows, outcomes[formula].failure
             places = Area.at(formula.area.corner, len(rows), len(rows[0])).places()
-            unknown = DiceError(f"the formula in {formula.where} cannot be computed: {doubt}", "#N/A")
-            cells.update(zip(places, (unknown if doubt else value for row in rows for value in row), strict=True))
+            unknown = DiceError(f"the formula in {formula.where} cannot be computed: {failure}", "#N/A")
+            cells.update(zip(places, (unknown if failure else value for row in rows for value in row), strict=True))
     for place, value in cells.items():
         if isinstance(value, DiceError) and not str(value):
             cells[place] = value.code

@@ -59,6 +59,7 @@ WHOLE_SHEET = Area(1, 1, LAST_ROW, LAST_COLUMN)
 
 
 def around(first: Area, last: Area) -> Area:
+    """The least area that holds both."""
     tops, lefts, bottoms, rights = zip(first, last, strict=True)
     return Area(min(tops), min(lefts), max(bottoms), max(rights))
 

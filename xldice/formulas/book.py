@@ -89,18 +89,18 @@ class Book:
 class Outcome:
     rows: Rows
     """What the formula's cells are to hold."""
-    doubt: str = ""
+    failure: str = ""
     """Why it was not computed, if it was not. Then `rows` is what was stored, or #N/A if that is known to be stale."""
     whole: tuple[int, int] = (1, 1)
     """The height and width of the result, which its cells may cut or pad."""
     ours: bool = False
     """Whether it calls one of our functions, directly or through a name."""
     cautions: tuple[str, ...] = ()
-    """Those that our functions gave with their answers."""
+    """The cautions that our functions gave with their answers."""
 
     @property
     def is_cut(self) -> bool:
-        return not self.doubt and (self.whole[0] > len(self.rows) or self.whole[1] > len(self.rows[0]))
+        return not self.failure and (self.whole[0] > len(self.rows) or self.whole[1] > len(self.rows[0]))
 
 
 Region = tuple[Sheet, Area]

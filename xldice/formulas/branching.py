@@ -6,8 +6,8 @@ from typing import NamedTuple
 from xldice.errors import BadValue, DiceError, NotFound
 from xldice.formulas.book import Value
 from xldice.formulas.coercion import to_integer, to_logical
+from xldice.formulas.operands import propagate
 from xldice.formulas.operators import BINARY
-from xldice.formulas.values import propagate
 
 
 class Argument(NamedTuple):

@@ -40,8 +40,8 @@ def outcome_of(text: str) -> Outcome:
     sheet = Sheet("Sheet1")
     formula = Formula(sheet, Area.at((1, 1)), text.removeprefix("="), Form.QUESTION)
     outcome = calculate(Book([sheet], [formula]))[formula]
-    if outcome.doubt:
-        raise CannotCompute(outcome.doubt)
+    if outcome.failure:
+        raise CannotCompute(outcome.failure)
     outcome.rows = [
         [float(cell or 0) if isinstance(cell, float | None) else cell for cell in row] for row in outcome.rows
     ]

@@ -9,7 +9,7 @@ from xldice.catalogue import Function, refusals, reply
 from xldice.errors import DiceError
 from xldice.formulas import serials
 from xldice.formulas.book import CannotCompute, Formula, Rows
-from xldice.formulas.values import Array, Date
+from xldice.formulas.operands import Array, Date
 
 _LAST_SERIAL = 2_950_000
 

@@ -8,8 +8,8 @@ from functools import lru_cache
 from xldice.errors import BadValue, quoted
 from xldice.formulas.book import Value
 from xldice.formulas.number_text import general
+from xldice.formulas.operands import propagate
 from xldice.formulas.serials import date_in_text
-from xldice.formulas.values import propagate
 
 _DIGITS = r"(?:(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?"
 _NUMBER = re.compile(rf"([-+(]?) *[$€£¥]? *([-+]?)({_DIGITS}) *([%€]?)(\)?)")

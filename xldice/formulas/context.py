@@ -10,8 +10,8 @@ from xldice.errors import BadValue
 from xldice.formulas.addresses import LAST_COLUMN, LAST_ROW, Area
 from xldice.formulas.book import Book, Formula, Region, Value
 from xldice.formulas.layout import Layout
+from xldice.formulas.operands import Array, Operand, Reference
 from xldice.formulas.store import CellStore
-from xldice.formulas.values import Array, Operand, Reference
 
 
 class NeedsWholeRanges(Exception):

@@ -20,8 +20,8 @@ from xldice.formulas.calls import Caller
 from xldice.formulas.context import Context, NeedsWholeRanges, Workspace
 from xldice.formulas.functions import BUILTINS
 from xldice.formulas.functions.registry import SCALAR_KINDS, Builtin
+from xldice.formulas.operands import Array, Operand, Reference, as_array, broadcast, same
 from xldice.formulas.syntax import Tree
-from xldice.formulas.values import Array, Operand, Reference, as_array, broadcast, same
 
 _MARGINS = (1, 200)
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from xldice.errors import DiceError
 from xldice.formulas.addresses import WHOLE_SHEET, Area, Place, address
 from xldice.formulas.book import Book, Form, Formula, Outcome, Rows, Sheet, Value
-from xldice.formulas.values import stretched
+from xldice.formulas.operands import stretched
 
 
 class Layout:
@@ -69,7 +69,7 @@ class Layout:
 
     def misplaced(self, formula: Formula, outcome: Outcome) -> bool:
         """Whether a spill has gained or lost its room since it was placed. Of two, the one there first keeps it."""
-        if formula.form is not Form.SPILL or outcome.doubt or outcome.whole == (1, 1):
+        if formula.form is not Form.SPILL or outcome.failure or outcome.whole == (1, 1):
             return False
         return (formula in self._blocked) != bool(self._obstacle(formula, Area.at(formula.area.corner, *outcome.whole)))
 

@@ -9,7 +9,7 @@ from xldice.errors import BadValue, DiceError, DivisionByZero, Impossible
 from xldice.formulas.book import Value
 from xldice.formulas.coercion import to_number, to_text
 from xldice.formulas.comparison import Key, sort_key
-from xldice.formulas.values import Date
+from xldice.formulas.operands import Date
 
 Operator = Callable[[Value, Value], Value]
 

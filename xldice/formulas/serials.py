@@ -7,7 +7,7 @@ from contextvars import ContextVar
 
 from xldice.errors import Impossible, quoted
 from xldice.formulas.book import CannotCompute
-from xldice.formulas.values import Date
+from xldice.formulas.operands import Date
 
 FROM_1904: ContextVar[bool] = ContextVar("from_1904", default=False)
 """Whether the workbook being computed counts its days from 1904."""

@@ -7,7 +7,7 @@ from xldice import limits
 from xldice.errors import DiceError
 from xldice.formulas.addresses import Area, Place, on_sheet
 from xldice.formulas.book import CannotCompute, Sheet, Value
-from xldice.formulas.values import Array, Date
+from xldice.formulas.operands import Array, Date
 
 _LARGEST_RANGE = 15 * limits.RESULT_CELLS
 _SMALL_RANGE = 16

@@ -1,1 +1,1 @@
-"""Spreadsheet programs. Each host only translates values to and from `catalogue.answer`."""
+"""Spreadsheet programs. Each host only translates values to and from `catalogue.reply`."""

@@ -1,14 +1,11 @@
 """The part of the package that travels to Pyodide: whatever a host's one module there imports."""
 
 import ast
-import io
-import zipfile
 from collections.abc import Iterator
 from importlib.resources.abc import Traversable
 from pathlib import PurePosixPath
 
-Files = dict[str, bytes]
-"""Contents by path, with forward slashes."""
+from xldice.hosts.zips import Files
 
 
 def files(package: Traversable, module: str) -> Files:
@@ -29,15 +26,6 @@ def files(package: Traversable, module: str) -> Files:
                 found |= added
                 unread += added
     return {f"xldice/{path}": data for path, data in found.items()}
-
-
-def zipped(files: Files, compression: int = zipfile.ZIP_DEFLATED) -> bytes:
-    """A zip whose bytes depend on the files alone."""
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for path in sorted(files):
-            archive.writestr(zipfile.ZipInfo(path), files[path], compression)
-    return packed.getvalue()
 
 
 def _imported(source: bytes) -> Iterator[str]:

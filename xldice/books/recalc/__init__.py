@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from xldice.books.files import read_file
+from xldice.books.recalc.replacement import Replacement
 from xldice.books.recalc.report import Report, report_on
-from xldice.books.recalc.values import Replacement
 from xldice.books.xlsx.opening import open_with_stored_results
 from xldice.books.xlsx.package import NotAWorkbook, Package
 from xldice.books.xlsx.reading import Reader

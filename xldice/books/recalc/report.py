@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from xldice.books.recalc.values import Replacement
+from xldice.books.recalc.replacement import Replacement
 from xldice.books.xlsx.markup import decoded
 from xldice.books.xlsx.storing import ComputedWorkbook, rules_of
 from xldice.errors import DiceError
@@ -28,8 +28,8 @@ def report_on(computed: ComputedWorkbook, replacement: Replacement) -> Report:
     report = Report(len(computed.formulas), replaced=len(replacement.formulas))
     for formula in computed.formulas:
         outcome = computed.outcomes[formula]
-        if outcome.doubt:
-            report.not_computed.append(f"{formula.where}  {outcome.doubt}; {_what_it_holds(formula, outcome)}")
+        if outcome.failure:
+            report.not_computed.append(f"{formula.where}  {outcome.failure}; {_what_it_holds(formula, outcome)}")
             continue
         report.computed += 1
         report.errors += _errors(formula, outcome)
@@ -49,7 +49,7 @@ def _cautions(computed: ComputedWorkbook) -> Iterator[str]:
     places: dict[tuple[str, str], list[Place]] = {}
     for formula in computed.formulas:
         outcome = computed.outcomes[formula]
-        for caution in () if outcome.doubt else outcome.cautions:
+        for caution in () if outcome.failure else outcome.cautions:
             places.setdefault((formula.sheet.name, caution), []).append(formula.area.corner)
     for (sheet, caution), found in places.items():
         for area in _blocks(sorted(found)):
@@ -106,7 +106,7 @@ def _still_ours(computed: ComputedWorkbook) -> Iterator[str]:
         return uses_ours(computed.book, Formula(sheet, Area.at((1, 1)), text.removeprefix("=")))
 
     for formula in computed.formulas:
-        if computed.outcomes[formula].doubt and uses_ours(computed.book, formula):
+        if computed.outcomes[formula].failure and uses_ours(computed.book, formula):
             yield f"{formula.where} was not computed, so it keeps its formula, which"
     for name in reader.root.all("definedNames", "definedName"):
         if is_ours(name.text, computed.book.sheets[int(name.get("localSheetId") or 0)]):

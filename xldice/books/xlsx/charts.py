@@ -27,7 +27,7 @@ class Chart:
     def _edits(self, outcomes: Mapping[Formula, Outcome]) -> Iterator[Edit]:
         for formula, (holder, reference, source) in self.sources.items():
             outcome = outcomes[formula]
-            if not outcome.doubt and 1 in outcome.whole:
+            if not outcome.failure and 1 in outcome.whole:
                 points = [cell for row in outcome.rows for cell in row]
                 yield markup.replacing(reference, _with_cache(holder, reference, source, points))
 

@@ -22,12 +22,12 @@ def open_with_stored_results(computed: ComputedWorkbook) -> None:
 
 
 def _mark_not_computed(computed: ComputedWorkbook) -> None:
-    doubted = {(each.sheet.name, each.area.corner) for each in computed.formulas if computed.outcomes[each].doubt}
-    if not doubted:
+    failed = {(each.sheet.name, each.area.corner) for each in computed.formulas if computed.outcomes[each].failure}
+    if not failed:
         return
     # Storing has moved the XML since it was read.
     for sheet, part in Reader(computed.package).parts.items():
-        formulas = [part.cells[place].all("f")[0] for place in part.formulas if (sheet.name, place) in doubted]
+        formulas = [part.cells[place].all("f")[0] for place in part.formulas if (sheet.name, place) in failed]
         edits = [markup.retagging(each, each.attributes | {"ca": "1"}) for each in formulas]
         computed.package.patch(part.name, part.root, edits)
 

@@ -65,11 +65,11 @@ class ComputedWorkbook:
                 attributes = {name: text for name, text in attributes.items() if name not in ("t", "si", "ref")}
             if area != formula.area:
                 attributes["ref"] = str(area)
-            if outcome.doubt and outcome.rows != formula.stored:
+            if outcome.failure and outcome.rows != formula.stored:
                 # Asks the spreadsheet program to compute this cell, or our #N/A could outstay its cause.
                 attributes["ca"] = "1"
             untouched = attributes == element.attributes and texts[formula] == formula.text
-            if outcome.doubt and untouched:
+            if outcome.failure and untouched:
                 continue
             values = (cell for row in outcome.rows for cell in row)
             for place, value in zip(area.places(), values, strict=True):

@@ -10,8 +10,8 @@ from xldice.errors import BadValue, DivisionByZero
 from xldice.formulas.coercion import to_15_digits, to_decimal, to_number
 from xldice.formulas.context import Context
 from xldice.formulas.functions.registry import builtin, define, require
+from xldice.formulas.operands import Array, check_size
 from xldice.formulas.operators import divide, power
-from xldice.formulas.values import Array, check_size
 
 _LARGEST_ANGLE = 2**27
 _LARGEST_FACTORIAL = 170

@@ -12,8 +12,8 @@ from xldice.formulas.coercion import to_integer, to_logical
 from xldice.formulas.comparison import BLANK, ERROR, Key, sort_key
 from xldice.formulas.functions.ranges import shape_of
 from xldice.formulas.functions.registry import builtin, define
+from xldice.formulas.operands import Array, check_size, propagate
 from xldice.formulas.operators import too_large
-from xldice.formulas.values import Array, check_size, propagate
 
 
 def from_numbers(numbers: Sequence[float], width: int = 1) -> Array:

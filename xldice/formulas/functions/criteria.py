@@ -20,7 +20,7 @@ from xldice.formulas.functions.lookup import positions_by_key
 from xldice.formulas.functions.ranges import shape_of
 from xldice.formulas.functions.registry import builtin, define
 from xldice.formulas.functions.statistics import mean
-from xldice.formulas.values import Array, Reference, propagate
+from xldice.formulas.operands import Array, Reference, propagate
 
 Mask = NDArray[np.bool_]
 

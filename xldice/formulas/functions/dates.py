@@ -10,8 +10,8 @@ from xldice.formulas.book import CannotCompute, Value
 from xldice.formulas.coercion import plain_number_in_text, to_integer, to_number, to_text
 from xldice.formulas.context import Context
 from xldice.formulas.functions.registry import builtin, define, require
+from xldice.formulas.operands import Array, Date
 from xldice.formulas.serials import checked, days_in_month, hour_minute_second, serial_of, weekday, year_month_day
-from xldice.formulas.values import Array, Date
 
 # The first day of the week for each type of WEEKDAY and WEEKNUM. Monday is 0.
 _WEEK_STARTS = {1: 6, 2: 0, **{11 + day: day for day in range(7)}}

@@ -10,6 +10,7 @@ from xldice.formulas.book import CannotCompute
 from xldice.formulas.coercion import to_15_digits
 from xldice.formulas.functions.registry import builtin, define, require
 from xldice.formulas.functions.special import (
+    TOO_LARGE,
     Tails,
     beta_tails,
     binomial_term,
@@ -295,7 +296,7 @@ def hypergeometric(hits: float, drawn: float, marked: float, population: float, 
         ways = sum(math.comb(marked, each) * math.comb(population - marked, drawn - each) for each in counted)
         return ways / math.comb(population, drawn)
     if len(counted) > _MOST_TERMS:
-        raise CannotCompute("a distribution in it has parameters too large for the engine")
+        raise CannotCompute(TOO_LARGE)
     term = partial(binomial_term, p=drawn / population, q=(population - drawn) / population)
     terms = (term(each, marked - each) * term(drawn - each, population - marked - drawn + each) for each in counted)
     return min(1.0, math.fsum(terms) / term(drawn, population - drawn))

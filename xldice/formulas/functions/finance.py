@@ -5,8 +5,8 @@ import math
 from xldice.formulas.book import CannotCompute
 from xldice.formulas.functions.registry import builtin, define, require
 from xldice.formulas.functions.statistics import numbers_in
+from xldice.formulas.operands import Array
 from xldice.formulas.operators import divide, power
-from xldice.formulas.values import Array
 
 
 def _growth(rate: float, periods: float) -> float:

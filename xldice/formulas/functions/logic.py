@@ -4,7 +4,7 @@ from xldice.errors import ERROR_VALUES, BadValue, DiceError, NotFound
 from xldice.formulas.book import Value
 from xldice.formulas.coercion import to_integer, to_logical
 from xldice.formulas.functions.registry import builtin, define
-from xldice.formulas.values import Array, propagate
+from xldice.formulas.operands import Array, propagate
 
 _ERROR_TYPES = dict(zip(ERROR_VALUES, (1, 2, 3, 4, 5, 6, 7, 9, 14), strict=True))
 

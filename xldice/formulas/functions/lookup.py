@@ -11,7 +11,7 @@ from xldice.formulas.comparison import ERROR, Key, has_wildcards, sort_key, wild
 from xldice.formulas.context import Context
 from xldice.formulas.functions.ranges import index, shape_of
 from xldice.formulas.functions.registry import builtin
-from xldice.formulas.values import Array, Operand, Reference
+from xldice.formulas.operands import Array, Operand, Reference
 
 
 class _Candidates:

@@ -9,7 +9,7 @@ from xldice.formulas.addresses import WHOLE_SHEET, Area, area_of, letters
 from xldice.formulas.book import CannotCompute, Form
 from xldice.formulas.context import Context, NeedsWholeRanges
 from xldice.formulas.functions.registry import builtin, define
-from xldice.formulas.values import Array, Operand, Reference, propagate
+from xldice.formulas.operands import Array, Operand, Reference, propagate
 
 
 def as_reference(place: Reference | Array) -> Reference:

@@ -24,8 +24,8 @@ from xldice.errors import DiceError, Impossible
 from xldice.formulas.book import CannotCompute, Value
 from xldice.formulas.coercion import to_integer, to_logical, to_number, to_text
 from xldice.formulas.context import Context
+from xldice.formulas.operands import Array, Operand, Reference, broadcast, propagate
 from xldice.formulas.operators import too_large, too_long
-from xldice.formulas.values import Array, Operand, Reference, broadcast, propagate
 
 Body = TypeVar("Body", bound=Callable[..., Any])
 MOST_ARGUMENTS = 255

@@ -14,8 +14,8 @@ from xldice.formulas.functions.arrays import from_numbers
 from xldice.formulas.functions.registry import builtin, define, require
 from xldice.formulas.functions.special import f_tails, gamma_tails, normal_cdf
 from xldice.formulas.functions.statistics import deviation, deviations, mean, numbers_in, sum_of_squares, variance
+from xldice.formulas.operands import Array, propagate
 from xldice.formulas.operators import divide
-from xldice.formulas.values import Array, propagate
 
 Matrix = NDArray[np.float64]
 

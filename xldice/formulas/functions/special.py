@@ -12,7 +12,7 @@ from typing import NamedTuple
 from xldice.formulas.book import CannotCompute
 
 _MOST_TERMS = 500_000
-_TOO_LARGE = "a distribution in it has parameters too large for the engine"
+TOO_LARGE = "a distribution in it has parameters too large for the engine"
 
 
 class Tails(NamedTuple):
@@ -76,7 +76,7 @@ def _continued_fraction(first: float, terms: Iterator[tuple[float, float]]) -> f
         value *= c * d
         if abs(c * d - 1) < 3e-16:
             return value
-    raise CannotCompute(_TOO_LARGE)
+    raise CannotCompute(TOO_LARGE)
 
 
 def gamma_tails(shape: float, x: float) -> Tails:
@@ -95,7 +95,7 @@ def gamma_tails(shape: float, x: float) -> Tails:
         if term < total * 1e-18:
             lower = min(1.0, front * total)
             return Tails(lower, 1 - lower)
-    raise CannotCompute(_TOO_LARGE)
+    raise CannotCompute(TOO_LARGE)
 
 
 def beta_tails(a: float, b: float, x: float, y: float) -> Tails:
@@ -135,7 +135,7 @@ def quantile(tails: Callable[[float], Tails], chances: Tails, highest: float = 1
     if not chances.lower:
         return 0.0
     if not is_reached(highest):
-        raise CannotCompute(_TOO_LARGE)
+        raise CannotCompute(TOO_LARGE)
     low, high = 0, struct.unpack("<q", struct.pack("<d", highest))[0]
     while high - low > 1:
         middle = (low + high) // 2

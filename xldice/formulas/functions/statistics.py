@@ -11,8 +11,8 @@ from xldice.errors import DiceError, DivisionByZero, NotFound
 from xldice.formulas.coercion import number_in_text, to_15_digits, to_number
 from xldice.formulas.functions.arithmetic import rounded
 from xldice.formulas.functions.registry import builtin, define, require
+from xldice.formulas.operands import Array, propagate
 from xldice.formulas.operators import divide
-from xldice.formulas.values import Array, propagate
 
 Statistic = Callable[[list[float]], float]
 

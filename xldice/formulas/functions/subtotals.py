@@ -5,7 +5,7 @@ from xldice.formulas.book import CannotCompute
 from xldice.formulas.context import Context
 from xldice.formulas.functions.ranges import as_reference
 from xldice.formulas.functions.registry import BUILTINS, builtin
-from xldice.formulas.values import Array, Operand, Reference
+from xldice.formulas.operands import Array, Operand, Reference
 
 _BY_NUMBER = [
     *("AVERAGE", "COUNT", "COUNTA", "MAX", "MIN", "PRODUCT", "STDEV", "STDEVP", "SUM", "VAR", "VARP"),

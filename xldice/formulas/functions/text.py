@@ -11,8 +11,8 @@ from xldice.formulas.coercion import number_in_text, plain_number_in_text, to_nu
 from xldice.formulas.comparison import wildcard_pattern
 from xldice.formulas.functions.arithmetic import rounded
 from xldice.formulas.functions.registry import builtin, define
+from xldice.formulas.operands import Array, check_size
 from xldice.formulas.operators import too_long
-from xldice.formulas.values import Array, check_size
 
 # Windows Excel's characters, in the countries that write in Latin letters.
 _CHARACTERS = [bytes([code]).decode("cp1252", "ignore") or chr(code) for code in range(256)]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from xldice.errors import CommandError
 from xldice.hosts.calc import package, uno_path
-from xldice.hosts.calc.extension import values
+from xldice.hosts.calc.extension import protocol
 from xldice.hosts.calc.extension.link import Link, WorkerFailed
 from xldice.hosts.calc.places import Office, find_office
 from xldice.hosts.findings import Finding
@@ -104,7 +104,7 @@ def _worker(command: list[str]) -> Finding:
     link = Link(command, 30)
     mend = "Install xldice in that Python with pip, then run: xldice install --calc"
     try:
-        values.reply(link.ask(values.call_line("DICE_WHY", [], [])))
+        protocol.reply(link.ask(protocol.call_line("DICE_WHY", [], [])))
     except WorkerFailed as failure:
         return Finding(False, failure.cause, mend)
     finally:

@@ -1,9 +1,7 @@
 """The extension file, made from the catalogue. Calc reads the source of a type library, so no SDK is needed."""
 
-import io
 import json
 import sys
-import zipfile
 from importlib import resources
 from typing import Any
 
@@ -11,6 +9,7 @@ from xldice import __version__, limits
 from xldice.catalogue import FUNCTIONS, Function
 from xldice.hosts.calc import extension
 from xldice.hosts.calc.extension.names import INTERFACE, JOB, SERVICE
+from xldice.hosts.zips import zipped
 
 IDENTIFIER = SERVICE
 # LibreOffice puts every extension's `pythonpath` folder on one path, so the package needs a name of its own.
@@ -97,12 +96,7 @@ def files() -> dict[str, bytes]:
 
 def build() -> bytes:
     """The .oxt file, bound to the running Python."""
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for path, data in files().items():
-            # A bare ZipInfo has a fixed date, so one catalogue always gives the same bytes.
-            archive.writestr(zipfile.ZipInfo(path), data, zipfile.ZIP_DEFLATED)
-    return packed.getvalue()
+    return zipped(files())
 
 
 def _described(function: Function) -> dict[str, Any]:

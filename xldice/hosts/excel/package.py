@@ -1,6 +1,5 @@
 """Office files with our VBA inside: the add-in, and a workbook that needs none."""
 
-import io
 import re
 import sys
 import tempfile
@@ -13,6 +12,7 @@ from pyopenvba.vba import VBAModuleKind
 
 from xldice.errors import CommandError
 from xldice.hosts.excel import source
+from xldice.hosts.zips import unzipped, zipped
 
 _CONTENT_TYPES = "[Content_Types].xml"
 _PLAIN_WORKBOOK = b"application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml"
@@ -49,17 +49,17 @@ def build(python: str = "") -> bytes:
         with ExcelFile.create_new(path) as addin:
             addin.vba_project().delete_module("Module1")
             _save_with_modules(addin, python)
-        parts = _unzipped(path.read_bytes())
+        parts = unzipped(path.read_bytes())
     parts["docProps/core.xml"] = _PROPERTIES
     parts["customUI/customUI.xml"] = _RIBBON
     parts["_rels/.rels"] = parts["_rels/.rels"].replace(b"</Relationships>", _RIBBON_LINK + b"</Relationships>")
-    return _zipped(parts)
+    return zipped(parts)
 
 
 def with_wrappers(xlsx: bytes) -> bytes:
     """The .xlsm twin of a finished .xlsx, for this Python. Its cells, charts and spills stay as they are."""
     try:
-        parts = _unzipped(xlsx)
+        parts = unzipped(xlsx)
     except zipfile.BadZipFile:
         parts = {}
     if _PLAIN_WORKBOOK not in parts.get(_CONTENT_TYPES, b""):
@@ -67,7 +67,7 @@ def with_wrappers(xlsx: bytes) -> bytes:
     parts[_CONTENT_TYPES] = parts[_CONTENT_TYPES].replace(_PLAIN_WORKBOOK, _MACRO_WORKBOOK)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "twin.xlsm")
-        path.write_bytes(_zipped(parts))
+        path.write_bytes(zipped(parts))
         with ExcelFile(path) as twin:
             twin.add_vba_project()
             _save_with_modules(twin, sys.executable)
@@ -91,16 +91,3 @@ def _save_with_modules(file: ExcelFile, python: str) -> None:
         kind = VBAModuleKind.other if name == source.CLASS_MODULE else VBAModuleKind.standard
         file.vba_project().add_module(name, text, kind=kind)
     file.save()
-
-
-def _unzipped(data: bytes) -> dict[str, bytes]:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
-
-
-def _zipped(parts: dict[str, bytes]) -> bytes:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, data in parts.items():
-            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
-    return packed.getvalue()

@@ -53,7 +53,7 @@ def take_cautions(length: int) -> Rows:
 def preview(name: str, *arguments: object) -> Rows:
     """As `reply`, for the Function Wizard: it is quick, and DICE_WHY and DICE_CHECK never hear of it.
 
-    A result that may have been cut short by the haste is #GETTING_DATA.
+    Any #NUM! may come from its small budget alone, so such a result is #GETTING_DATA.
     """
     with _unlisted(), budget.Budget(_PREVIEW_WORK):
         rows = reply(name, *arguments)

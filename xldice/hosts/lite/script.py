@@ -11,6 +11,7 @@ from importlib import resources
 from xldice import __version__
 from xldice.catalogue import FUNCTIONS, Function
 from xldice.hosts import bundle
+from xldice.hosts.zips import zipped
 
 STEPS = """\
 1. In Excel, choose Home > Add-ins, search for xlwings Lite, and add it.
@@ -53,7 +54,7 @@ def _load(packed):
 def build() -> bytes:
     files = bundle.files(resources.files("xldice"), "hosts/lite/cells.py")
     # The whole zip packs smaller than its files one by one.
-    archive = zlib.compress(bundle.zipped(files, zipfile.ZIP_STORED), 9)
+    archive = zlib.compress(zipped(files, zipfile.ZIP_STORED), 9)
     head = _HEAD.format(
         version=__version__, steps=textwrap.indent(STEPS, "# "), digest=hashlib.sha256(archive).hexdigest()[:12]
     )

@@ -10,9 +10,9 @@ from xldice import __version__
 from xldice.catalogue import FUNCTIONS, Function
 from xldice.catalogue.record import Parameter
 from xldice.errors import CommandError
-from xldice.hosts.bundle import Files, zipped
 from xldice.hosts.web import icon
 from xldice.hosts.web.templating import filled
+from xldice.hosts.zips import Files, zipped
 
 NAMESPACE = "XLDICE"
 # Workbooks name the add-in by this, so it is the same for every release and wherever the site is hosted.

@@ -1,14 +1,13 @@
 """The Python that the browser runs: Pyodide, numpy and xldice, with what a start imports compiled beforehand."""
 
-import io
 import re
 import tempfile
 import zipfile
 from pathlib import Path
 
 from xldice.hosts import bundle
-from xldice.hosts.bundle import Files
 from xldice.hosts.web import downloads
+from xldice.hosts.zips import Files, unzipped, zipped
 
 HERE = Path(__file__).parent
 # What a visitor would download for nothing.
@@ -36,7 +35,7 @@ def build() -> tuple[Files, bytes]:
     """Pyodide with numpy, and xldice as a zip. The first seldom changes, so browsers can keep it."""
     pyodide = downloads.pyodide_files()
     node = downloads.node_program("node")
-    stdlib, numpy = _unzipped(pyodide["python_stdlib.zip"]), _unzipped(downloads.fetch(downloads.NUMPY).read_bytes())
+    stdlib, numpy = unzipped(pyodide["python_stdlib.zip"]), unzipped(downloads.fetch(downloads.NUMPY).read_bytes())
     sources = {
         "python_stdlib": {name: data for name, data in stdlib.items() if not STDLIB_UNUSED.match(name)},
         "numpy": {name: data for name, data in numpy.items() if "licenses/" in name or not _NUMPY_UNUSED.search(name)},
@@ -44,21 +43,14 @@ def build() -> tuple[Files, bytes]:
     }
     # Bytecode is particular to a version of Python, so Pyodide itself must compile it.
     with tempfile.TemporaryDirectory() as folder:
-        inputs = pyodide | {
-            f"{part}.zip": bundle.zipped(sources[part], zipfile.ZIP_STORED) for part in ("numpy", "xldice")
-        }
+        inputs = pyodide | {f"{part}.zip": zipped(sources[part], zipfile.ZIP_STORED) for part in ("numpy", "xldice")}
         for name, data in inputs.items():
             Path(folder, name).write_bytes(data)
         downloads.run("compile the site's Python with Node.js", [node, str(HERE / "compile.mjs")], folder)
-        built = {part: bundle.zipped(_compiled(files, files_in(Path(folder, part)))) for part, files in sources.items()}
+        built = {part: zipped(_compiled(files, files_in(Path(folder, part)))) for part, files in sources.items()}
     return pyodide | {"python_stdlib.zip": built["python_stdlib"], "numpy.zip": built["numpy"]}, built["xldice"]
 
 
 def _compiled(sources: Files, bytecode: Files) -> Files:
     """The files, with each `.pyc` in the place of its `.py`."""
     return {name: data for name, data in sources.items() if f"{name}c" not in bytecode} | bytecode
-
-
-def _unzipped(data: bytes) -> Files:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        return {name: archive.read(name) for name in archive.namelist() if not name.endswith("/")}

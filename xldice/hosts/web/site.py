@@ -7,11 +7,11 @@ from pathlib import Path
 
 from xldice import __version__
 from xldice.errors import CommandError
-from xldice.hosts.bundle import Files
 from xldice.hosts.files import write_atomically
 from xldice.hosts.web import addin, downloads, examples, runtime
 from xldice.hosts.web.runtime import HERE, files_in
 from xldice.hosts.web.templating import filled
+from xldice.hosts.zips import Files
 
 # It lists the files that a build wrote, so that the next one removes those and no others.
 _RECORD = "xldice-site.json"

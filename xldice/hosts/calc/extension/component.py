@@ -17,10 +17,10 @@ from . import documents, names, opening, results
 from .blanks import Blanks
 from .cautions import Cautions
 from .link import Link
+from .protocol import Reply
 from .recent import Recent
 from .session import Session
 from .tables import Tables
-from .values import Reply
 from .volatile import Volatiles
 
 XFunctions: Any = uno.getClass(names.INTERFACE)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from .values import Reply, Rows, is_error
+from .protocol import Reply, Rows, is_error
 
 _CELLS_KEPT = 1_000_000
 # What a result costs to keep, beyond its cells.

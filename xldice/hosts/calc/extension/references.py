@@ -35,7 +35,7 @@ class Area(NamedTuple):
 
 
 def areas(formula: str, sheet: str, defined: Mapping[str, str], functions: Collection[str]) -> Iterator[Area]:
-    """The areas that a formula on `sheet` reads, but for those that it only joins with & or hands to `functions`.
+    """The areas that a formula on `sheet` reads, except those that it only joins with & or hands to `functions`.
 
     `defined` has the formula of each defined name, by the name in lower case.
     """

@@ -13,7 +13,7 @@ import uno
 import unohelper
 from com.sun.star.sheet import ResultEvent, XVolatileResult
 
-from .values import Rows
+from .protocol import Rows
 
 
 class Delivery(unohelper.Base, XVolatileResult):

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from . import values
+from . import protocol
 from .link import Link, WorkerFailed
-from .values import Reply, Rows
+from .protocol import Reply, Rows
 
 _FAILURES_KEPT = 20
 
@@ -19,11 +19,11 @@ class Session:
 
     def answer(self, name: str, arguments: Sequence[Any]) -> Reply:
         try:
-            reply = self._link.ask(values.call_line(name, arguments, self._failures))
+            reply = self._link.ask(protocol.call_line(name, arguments, self._failures))
         except WorkerFailed as failure:
             return Reply(self._failed(name, str(failure)))
         self._failures = []
-        return values.reply(reply)
+        return protocol.reply(reply)
 
     def _failed(self, name: str, reason: str) -> Rows:
         # Not #N/A, which sheets hide as the padding of a table.
@@ -32,4 +32,4 @@ class Session:
             return [(f"{failed}()", code, why) for failed, code, why in reversed(self._failures or [failure])]
         self._failures = [*(each for each in self._failures if each != failure), failure][-_FAILURES_KEPT:]
         self._warn(reason)
-        return [[values.error_value(failure[1])]]
+        return [[protocol.error_value(failure[1])]]

@@ -12,7 +12,7 @@ from typing import Any
 import unohelper
 from com.sun.star.util import XModifyListener
 
-from . import documents, indexing, names, values
+from . import documents, indexing, names, protocol
 from .edits import Edits
 from .labels import Labels
 from .recent import Recent, Result
@@ -30,7 +30,7 @@ class _Table(unohelper.Base, XModifyListener):
         cells = documents.whole_array(corner)
         height, width = documents.shape(cells)
         # Other formulas may count on the spare #N/A rows of an array that was made too large on purpose.
-        self.may_shrink = cells.getCellByPosition(width - 1, height - 1).getError() != values.CODES["#N/A"]
+        self.may_shrink = cells.getCellByPosition(width - 1, height - 1).getError() != protocol.CODES["#N/A"]
         self.changed = False
         self.cut: Result | None = None
         """The result, while it has no room."""

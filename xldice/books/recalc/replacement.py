@@ -15,7 +15,7 @@ class Replacement:
     def __init__(self, computed: ComputedWorkbook, *, active: bool) -> None:
         self.computed, self.active, outcomes = computed, active, computed.outcomes
         self.formulas = {
-            each for each in computed.formulas if active and outcomes[each].ours and not outcomes[each].doubt
+            each for each in computed.formulas if active and outcomes[each].ours and not outcomes[each].failure
         }
         self._spills = {
             (each.sheet, each.area.corner): computed.area(each)

@@ -41,7 +41,7 @@ def _plain(given: Any) -> Any:
 
 
 def call_line(name: str, arguments: Sequence[Any], failures: Sequence[Sequence[str]]) -> bytes:
-    """`failures` are calls that an earlier worker never answered, for this one to list in DICE_WHY."""
+    """A call as the worker reads it. `failures` are calls that an earlier worker never answered, for DICE_WHY."""
     try:
         line = json.dumps([name, arguments, failures, _PROTOCOL], allow_nan=False)
     except ValueError:
