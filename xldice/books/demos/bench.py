@@ -1,20 +1,24 @@
-"""A game designer's bench: six rolls side by side, dice with faces of your own, and a heat map of dice pools."""
+"""A game designer's bench: six rolls side by side, design by goal, dice with faces of your own, and dice pools."""
 
 from openpyxl import Workbook
+from openpyxl.utils import get_column_letter
 
-from xldice.books.demos import charts, style
-from xldice.books.demos.charts import Axis, Line
-from xldice.books.demos.page import Page, new_book
+from xldice.books.demos import charts, goal, style
+from xldice.books.demos.charts import Axis
+from xldice.books.demos.curves import ENDLESS_NOTE, Curve, curve_notes
+from xldice.books.demos.page import Page, new_book, why_no_number
 from xldice.books.demos.style import CHANCE, DECIMAL, GENERAL, figure
-from xldice.books.demos.tables import ChartData, Table, chart_notes, growing_table
+from xldice.books.demos.tables import DISTRIBUTION, ChartData, Table, growing_table
 
 _ROLLS = ("d12", "2d6", "3d4", "2d12kh1", "d8!", "2d6ro<=2")
 _ROWS = range(6, 6 + len(_ROLLS))
 _STATISTICS = ["Mean", "Std dev", "Variance", "Min", "Median", "Mode", "Max"]
 _TIDY = figure(GENERAL).but(shrink=True)
-# An endless roll's table runs far into a tail that would flatten the rest of its chart.
-_TAIL = 0.005
+_MOMENT = f"[>=1000000]0.00E+00;{DECIMAL}"
 _FACE_ROWS = 20
+# A half-filled row is left out.
+_CUSTOM_DIE = ",".join(f'IF(ISNUMBER(Faces)*ISNUMBER(Weights),{column},"")' for column in ("Faces", "Weights"))
+_CUSTOM_ROLL = f'Custom_roll&"",{_CUSTOM_DIE}'
 _VIEWS = {"exactly": "The chance of each outcome", "at least": "The chance of that outcome or more"}
 
 
@@ -25,11 +29,15 @@ def build() -> Workbook:
     front.sheet.page_setup.fitToHeight = 1
     _rolls(front)
     _who_beats_whom(front)
+    winner = goal.sheet(book)
     custom = _custom_faces(book)
     _pools(book)
-    tables = [_comparison(book, view) for view in _VIEWS]
-    data = ChartData(book, 25)
+    for view in _VIEWS:
+        _comparison(book, view)
+    tables = _own_tables(front)
+    data = ChartData(book, 53)
     _comparison_charts(front, data, tables)
+    goal.chart(winner, data)
     _custom_chart(custom, data)
     return book
 
@@ -48,16 +56,12 @@ def _rolls(page: Page) -> None:
     for row, colour in zip(_ROWS, style.SERIES, strict=True):
         page.paint(f"B{row}", style.PLAIN.but(fill=colour))
         page.array(f"D{row}:J{row}", f'=IF(TRIM(C{row})="","",{_statistics(f"C{row}")})', _TIDY)
-        page.paint(f"D{row}:F{row}", _TIDY.but(number=DECIMAL))
+        page.paint(f"D{row}:F{row}", _TIDY.but(number=_MOMENT))
         below = row + 26
         page.paint(f"B{below}", style.PLAIN.but(fill=colour))
         page.formula(f"C{below}", f'=C{row}&""', style.LABEL.but(shrink=True))
         page.formula(f"D{below}:R{below}", f'=IF(TRIM(C{row})="","",DICE_EXPLAIN(C{row}))', style.LABEL)
     page.colour_if("D32:D37", 'LEFT(D32,7)="Refused"', style.RED)
-    means = f"D{_ROWS[0]}:D{_ROWS[-1]}"
-    first = f"INDEX(D32:D37,MATCH(TRUE,ISERROR({means}),0))"
-    left_out = f'"A roll with no mean is left out. "&{first}'
-    page.spill("C12", f'=IF(OR(ISERROR({means})),{left_out},"")', style.WARNING)
 
 
 def _who_beats_whom(page: Page) -> None:
@@ -72,49 +76,57 @@ def _who_beats_whom(page: Page) -> None:
     page.heat("M6:R11")
 
 
-def _comparison(book: Workbook, view: str) -> Table:
-    subtitle = "The rolls of the first sheet that have a mean. The table grows with them."
+def _comparison(book: Workbook, view: str) -> None:
+    subtitle = "The rolls of the first sheet that its charts draw. The table grows with them."
     page = Page(book, view.capitalize(), _VIEWS[view], subtitle, [12, *[17] * len(_ROLLS)])
     page.freeze("A7")
     call = f'DICE_COMPARE(Sound_rolls,"{view}")'
-    return growing_table(page, 2, 5, call, [("", GENERAL), *[("", CHANCE)] * len(_ROLLS)])
+    columns = [("", GENERAL), *[("", CHANCE)] * len(_ROLLS)]
+    growing_table(page, 2, 5, call, columns, unused='COUNTIF(Sound_rolls,"?*")=0')
+
+
+def _own_tables(front: Page) -> list[Table]:
+    subtitle = "Each roll of the first sheet on its own outcomes, labels and records too. The tables grow with them."
+    page = Page(front.book, "Each roll", "The odds of each roll", subtitle, [9, 8.5, 9, 9, 1] * len(_ROLLS))
+    page.freeze("A8")
+    tables = []
+    for place, row in enumerate(_ROWS):
+        left, roll = 2 + 5 * place, f'{front.ref(f"C{row}")}&""'
+        page.formula(f"{get_column_letter(left)}5:{get_column_letter(left + 3)}5", f"={roll}", style.HEADING)
+        tables.append(growing_table(page, left, 6, f"DICE_DIST({roll})", DISTRIBUTION, unused=f'TRIM({roll})=""'))
+    return tables
 
 
 def _comparison_charts(front: Page, data: ChartData, tables: list[Table]) -> None:
-    """One bad roll must not empty the charts, so they are made from the rolls that have a mean."""
-    page = data.page
-    page.headers("V7:Z7", ["Sound roll", "Its column", "Drawn from", "Drawn to", "Legend"])
-    for place, row in enumerate(_ROWS, 8):
-        roll, mean, least, most = (front.ref(f"{column}{row}") for column in "CDGJ")
-        for column, formula in {
-            "V": roll,
-            "W": f"1+COUNT({front.ref(f'D{_ROWS[0]}:D{row}')})",
-            "X": f"IF(ISNUMBER({least}),{least},DICE_PERCENTILE({roll},{_TAIL}))",
-            "Y": f"IF(ISNUMBER({most}),{most},DICE_PERCENTILE({roll},1-{_TAIL}))",
-        }.items():
-            look = style.LABEL if column == "V" else style.FIGURE
-            page.formula(f"{column}{place}", f'=IF(ISNUMBER({mean}),{formula},"")', look)
-        page.formula(f"Z{place}", f'=IF(V{place}="","(none)",V{place})')
-    page.name("V8:V13", "Sound_rolls")
-    outcomes = tables[0].column(1)
-    rows = data.rows(
-        tables[0],
-        f"IFERROR(MATCH(MIN(X8:X13),{outcomes},1),ROW({tables[0].corner}))",
-        f"MATCH(MAX(Y8:Y13),{outcomes},1)",
-    )
-    x = data.add("Outcome", rows.of(1), GENERAL)
-    drawings = [("B13:J29", "exactly", charts.SMALL_CHANCES), ("L13:R29", "at least", charts.ALL_CHANCES)]
-    for table, (at, view, y) in zip(tables, drawings, strict=True):
-        lines = []
-        for place, colour in enumerate(style.SERIES, 8):
-            picked = f"INDEX({table.column(1, len(_ROLLS) + 1)},{rows.picks},W{place})"
-            chances = data.add(f"Roll {place - 7}", f'IF(V{place}="",NA(),{picked})')
-            lines.append(Line(f"={page.ref(f'Z{place}')}", x, chances, colour))
-        charts.lines(front, at, _VIEWS[view], Axis(), y, lines)
-    chart_notes(front, "B30", rows, warnings=[tables[1].warning])
+    """One bad roll must not spoil the others, so only those with a mean and a table are drawn and compared."""
+    rolls = [front.ref(f"C{row}") for row in _ROWS]
+    is_sound = [f"COUNT({front.ref(f'D{row}')},{table.corner})=2" for row, table in zip(_ROWS, tables, strict=True)]
+    sound = data.cells("Sound roll", [f'IF({ok},{roll},"")' for ok, roll in zip(is_sound, rolls, strict=True)], GENERAL)
+    data.page.name(sound.cells(), "Sound_rolls")
+    legend = data.column("Legend", f'IF({sound.cells()}="","(none)",{sound.cells()})', GENERAL, len(_ROLLS))
+    rest = f'IFERROR(INDEX({front.ref("H6:H11")},MATCH(TRUE,Sound_rolls<>"",0)),0)'
+    curves, exactly, at_least = [], [], []
+    for place, (roll, table, colour) in enumerate(zip(rolls, tables, style.SERIES, strict=True)):
+        curves.append(curve := Curve(data, table, roll, f'{data.page.ref(sound.cell(place))}<>""', rest))
+        name = f"={data.page.ref(legend.cell(place))}"
+        exactly.append(curve.exactly(name, colour))
+        at_least += curve.at_least(name, colour)
+    charts.lines(front, "B13:J29", _VIEWS["exactly"], Axis(), charts.SMALL_CHANCES, exactly)
+    charts.lines(front, "L13:R29", _VIEWS["at least"], Axis(), charts.ALL_CHANCES, at_least)
+    curve_notes(front, "B30", curves)
     endless = "SUMPRODUCT(ISNUMBER(D6:D11)*(ISTEXT(G6:G11)+ISTEXT(J6:J11)))"
-    endless = f'=IF({endless},"An endless roll is drawn until less than {_TAIL:.1%} is left.","")'
+    endless = f'=IF({endless},"{ENDLESS_NOTE}","")'
     front.formula("R30", endless, style.NOTE.but(align="right"))
+    _left_out(front)
+
+
+def _left_out(page: Page) -> None:
+    is_left_out = '(TRIM(Rolls)<>"")*(Sound_rolls="")'
+    first = f"MATCH(1,{is_left_out},0)"
+    roll = f"INDEX(Rolls,{first})"
+    why = f'IF(ISNUMBER(INDEX(D6:D11,{first})),"It has too many outcomes to list.",{why_no_number(roll)})'
+    more = f'IF(SUM({is_left_out})>1," (and "&(SUM({is_left_out})-1)&" more)","")'
+    page.array("C12", f'=IF(ISNUMBER({first}),{roll}&{more}&" is not drawn. "&{why},"")', style.WARNING)
 
 
 def _custom_faces(book: Workbook) -> Table:
@@ -128,22 +140,23 @@ def _custom_faces(book: Workbook) -> Table:
     page.text_input("F6:L6", ["4d{@1:@2}kh3"])
     page.merge("F6:L6")
     page.name("F6", "Custom_roll")
-    values = "Custom_roll,Faces,Weights"
-    page.cautions(values)
+    values = _CUSTOM_ROLL
+    page.cautions(f'IF(Custom_roll="",0,Custom_roll),{_CUSTOM_DIE}')
+    halves = 'SUMPRODUCT((Faces&Weights<>"")*(1-ISNUMBER(Faces)*ISNUMBER(Weights)))'
+    page.formula("B5", f'=IF({halves},"A row without both a face and a weight is left out.","")', style.WARNING)
     page.long_text("E7:L9", f"=DICE_EXPLAIN({values})")
     page.colour_if("E7", 'LEFT(E7,7)="Refused"', style.RED)
     page.headers("E10:K10", _STATISTICS, left=0)
     page.array("E11:K11", f"={_statistics(values)}", _TIDY)
-    page.paint("E11:G11", _TIDY.but(number=DECIMAL))
-    columns = [("Outcome", GENERAL), ("Exactly", CHANCE), ("At least", CHANCE), ("At most", CHANCE)]
-    return growing_table(page, 14, 5, f"DICE_DIST({values})", columns)
+    page.paint("E11:G11", _TIDY.but(number=_MOMENT))
+    return growing_table(page, 14, 5, f"DICE_DIST({values})", DISTRIBUTION)
 
 
 def _custom_chart(table: Table, data: ChartData) -> None:
-    rows = data.rows(table)
-    line = Line("Custom roll", rows.line("Outcome", 1, GENERAL), rows.line("Custom roll", 2), style.BLUE)
-    charts.lines(table.page, "E13:L26", "The chance of each outcome", Axis(), charts.SMALL_CHANCES, [line])
-    chart_notes(table.page, "E27", rows)
+    curve = Curve(data, table, _CUSTOM_ROLL)
+    line = curve.exactly("Custom roll", style.BLUE)
+    charts.lines(table.page, "E13:L26", _VIEWS["exactly"], Axis("Outcome"), charts.SMALL_CHANCES, [line])
+    curve_notes(table.page, "E27", [curve])
 
 
 def _pools(book: Workbook) -> None:
@@ -155,7 +168,7 @@ def _pools(book: Workbook) -> None:
     page.text_input("C5:L5", ["count(@1d10,>=8)>=@2"])
     page.merge("C5:L5")
     page.name("C5", "Event")
-    page.cautions("Event,B11,C8")
+    page.cautions('IF(Event="",0,Event),B11,C8')
     page.formula("C6", "=DICE_EXPLAIN(Event,B11,C8)", style.NOTE)
     page.formula("B6", '="Pool "&B11&", target "&C8', style.NOTE)
     page.colour_if("C6", 'LEFT(C6,7)="Refused"', style.RED)
@@ -163,7 +176,7 @@ def _pools(book: Workbook) -> None:
     page.text("B8", "Pool \\ target", style.HEADER)
     page.amount_input("C8:L8", range(1, 11), -1_000_000, 1_000_000)
     page.whole_input("B9:B23", range(1, 16), 0, 1000)
-    page.formula("C9:L23", "=DICE_PROB(Event,B9:B23,C8:L8)")
+    page.array("C9:L23", '=IF((B9:B23="")+(C8:L8=""),"",DICE_PROB(Event&"",B9:B23,C8:L8))')
     page.heat("C9:L23")
     ideas = "Also try count(@1d6!,>=5)>=@2 for dice that explode, or match(@1d10)>=@2 for sets alike."
     page.text("B24", ideas, style.NOTE)

@@ -12,7 +12,7 @@ from openpyxl.formatting.rule import ColorScale, FormatObject
 from openpyxl.formatting.rule import Rule as Format
 from openpyxl.styles import Color, Font
 from openpyxl.styles.differential import DifferentialStyle
-from openpyxl.styles.numbers import NumberFormat
+from openpyxl.styles.numbers import BUILTIN_FORMATS_REVERSE, NumberFormat
 from openpyxl.utils import absolute_coordinate, get_column_letter, quote_sheetname, rows_from_range
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
@@ -51,6 +51,18 @@ def new_book(title: str) -> Workbook:
     book.remove(book.worksheets[0])
     book.properties.title, book.properties.creator = title, AUTHOR
     return book
+
+
+def whole_numbers(count: int, separator: str) -> str:
+    """From 1, as an array constant: a column with ";" and a row with a comma."""
+    return f"{{{separator.join(map(str, range(1, count + 1)))}}}"
+
+
+def why_no_number(arguments: str) -> str:
+    """A formula for the reason why a roll has no mean. DICE_EXPLAIN knows it only if the roll itself is refused."""
+    words = f"DICE_EXPLAIN({arguments})"
+    other = "It has no mean: it may give labels or records, or be too much work. =DICE_WHY() in a free cell says which."
+    return f'IF(LEFT({words},7)="Refused",{words},"{other}")'
 
 
 def _corner(at: str) -> str:
@@ -241,6 +253,11 @@ class Page:
             at, Format("expression", formula=[condition], dxf=DifferentialStyle(Font(color=colour)))
         )
 
+    def number_if(self, at: str, condition: str, number: str) -> None:
+        """As `colour_if`, for a number format that every spreadsheet has built in."""
+        shown = DifferentialStyle(numFmt=NumberFormat(BUILTIN_FORMATS_REVERSE[number], number))
+        self.sheet.conditional_formatting.add(at, Format("expression", formula=[condition], dxf=shown))
+
     def verdicts(self, at: str, good: str) -> None:
         """Green where a cell starts with `good`, and otherwise red."""
         starts = f'LEFT({_corner(at)},{len(good)})="{good}"'
@@ -256,10 +273,11 @@ class Page:
     def heat(self, at: str) -> None:
         """Colours chances on a fixed scale, so that a colour keeps its meaning as the inputs change."""
         self.paint(at, style.figure('[<0.0005]"<0.1%";[>=0.9995]">99.9%";0.0%'))
-        # Only what is impossible or certain reads as 0% or 100%. A number format has no room for two more cases.
-        ends = DifferentialStyle(numFmt=NumberFormat(9, "0%"))
-        exact = f"OR({_corner(at)}=0,{_corner(at)}=1)"
         stops = [FormatObject("num", chance) for chance in (0, 0.5, 1)]
         scale = ColorScale(stops, [Color(colour) for colour in style.HEAT])
         self.sheet.conditional_formatting.add(at, Format("colorScale", colorScale=scale))
-        self.sheet.conditional_formatting.add(at, Format("expression", formula=[exact], dxf=ends))
+        self.plain_ends(at)
+
+    def plain_ends(self, at: str) -> None:
+        """What is impossible or certain reads as 0% or 100%, where the number format has no room for two more cases."""
+        self.number_if(at, f"OR({_corner(at)}=0,{_corner(at)}=1)", "0%")

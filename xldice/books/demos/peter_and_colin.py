@@ -4,10 +4,11 @@ from openpyxl import Workbook
 from openpyxl.utils import get_column_letter
 
 from xldice.books.demos import charts, style
-from xldice.books.demos.charts import Axis, Line
+from xldice.books.demos.charts import Axis
+from xldice.books.demos.curves import Curve, curve_notes
 from xldice.books.demos.page import Page, new_book
 from xldice.books.demos.style import CHANCE, DIGITS, GENERAL, WHOLE, figure
-from xldice.books.demos.tables import ChartData, chart_notes, growing_table
+from xldice.books.demos.tables import ChartData, growing_table
 
 _PLAYERS = ("Peter", "Colin")
 _GRID_DICE, _GRID_TOTAL = 12, 120
@@ -206,10 +207,10 @@ def _chart(front: Page, book: Workbook) -> None:
         )
         for left, player in zip((2, 5), _PLAYERS, strict=True)
     ]
-    data = ChartData(book, 7)
+    data = ChartData(book, 9)
     drawn, lines = [], []
     for player, table, colour in zip(_PLAYERS, tables, style.SERIES, strict=False):
-        drawn.append(rows := data.rows(table))
-        lines.append(Line(player, rows.line("Total", 1, GENERAL), rows.line(player, 2), colour))
+        drawn.append(curve := Curve(data, table))
+        lines.append(curve.exactly(player, colour))
     charts.lines(front, "G5:H22", "The chance of each total", Axis("Total"), charts.SMALL_CHANCES, lines)
-    chart_notes(front, "G23", *drawn)
+    curve_notes(front, "G23", drawn)

@@ -3,10 +3,11 @@
 from openpyxl import Workbook
 
 from xldice.books.demos import charts, style
-from xldice.books.demos.charts import Axis, Line
+from xldice.books.demos.charts import Axis
+from xldice.books.demos.curves import Curve, curve_notes
 from xldice.books.demos.page import Page
-from xldice.books.demos.style import CHANCE, DECIMAL, GENERAL, figure
-from xldice.books.demos.tables import ChartData, Table, chart_notes, growing_table
+from xldice.books.demos.style import CHANCE, DECIMAL, figure
+from xldice.books.demos.tables import DISTRIBUTION, ChartData, Table, growing_table
 
 _ARMIES = [*range(1, 11), 15, 20]
 _MOST_ARMIES = 300
@@ -24,7 +25,7 @@ def grid(book: Workbook) -> None:
     for cell in page.cells("C7:N18"):
         # A battle's outcome is above 0 when attackers are left.
         battle = f"DICE_BATTLE($B{cell.row},{cell.column_letter}$6,{_RULES})"
-        page.formula(cell.coordinate, f"=DICE_BEATS({battle},0)")
+        page.formula(cell.coordinate, f'=IF(COUNT($B{cell.row},{cell.column_letter}$6)<2,"",DICE_BEATS({battle},0))')
         page.height(cell.row, 21)
     page.heat("C7:N18")
     page.text("B19", _STAYS_BEHIND, style.NOTE)
@@ -46,13 +47,12 @@ def battle(book: Workbook) -> Table:
     page.formula("C10", f"=DICE_BEATS({call},0)", figure(CHANCE))
     page.answer("E:G", 6, "=C10", CHANCE, '="the chance that "&Attackers&" attackers beat "&Defenders')
     page.text("E10", "The house rules are on the Risk sheet.", style.NOTE)
-    columns = [("Result", GENERAL), ("Exactly", CHANCE), ("At least", CHANCE), ("At most", CHANCE)]
-    return growing_table(page, 9, 5, call, columns)
+    return growing_table(page, 9, 5, call, [("Result", style.GENERAL), *DISTRIBUTION[1:]])
 
 
 def chart(table: Table, data: ChartData) -> None:
-    rows = data.rows(table)
-    line = Line("Chance", rows.line("Result", 1, GENERAL), rows.line("Chance", 2), style.BLUE)
+    curve = Curve(data, table)
+    line = curve.exactly("Chance", style.BLUE)
     x = Axis("Result: attackers left, or minus the defenders left")
     charts.lines(table.page, "B12:G26", "How the battle ends", x, charts.SMALL_CHANCES, [line])
-    chart_notes(table.page, "B27", rows)
+    curve_notes(table.page, "B27", [curve])
