@@ -6,10 +6,12 @@ from typing import NamedTuple
 from openpyxl import Workbook
 
 from xldice.books.demos import charts, style
-from xldice.books.demos.page import ROW_POINTS, Page
-from xldice.books.demos.style import PERCENT, figure
+from xldice.books.demos.page import ROW_POINTS, Page, why_no_number
+from xldice.books.demos.style import GENERAL, PERCENT, figure
+from xldice.books.demos.tables import ChartData
 
 _ONE_LINE = 62
+_SPARE_ROWS = 4
 
 
 class Bet(NamedTuple):
@@ -18,6 +20,15 @@ class Bet(NamedTuple):
     """A roll, in which @1 is what a winning bet pays."""
     pays: int
     to: int = 1
+
+
+class Edges(NamedTuple):
+    """A sheet's ranges for its chart of house edges."""
+
+    page: Page
+    chart: str
+    names: str
+    edges: str
 
 
 def _if(event: str) -> str:
@@ -61,29 +72,66 @@ CRAPS = [
 ]
 
 
-def sheet(book: Workbook, game: str, how: str, bets: Sequence[Bet]) -> None:
+def sheet(book: Workbook, game: str, how: str, bets: Sequence[Bet]) -> Edges:
     subtitle = f"{how} Which bet costs least? Pays differ from house to house: change the yellow cells."
     page = Page(book, game, f"{game}: the edge of every bet", subtitle, [16, 6, 5, 9, 11, 11, 48, 2, 56])
-    top, bottom = 10, 9 + len(bets)
-    names, pays, to, wins, edges, fractions, rules = (f"{column}{top}:{column}{bottom}" for column in "BCDEFGH")
+    top, bottom = 10, 9 + len(bets) + _SPARE_ROWS
+    names, pays, to, edges, rules = (f"{column}{top}:{column}{bottom}" for column in "BCDFH")
     page.headers("B9:H9", ["Bet", "Pays", "to", "Wins", "House edge", "Mean win", None])
     page.paint("G9", style.HEADER.but(indent=1))
     page.text("H9", "Net win of 1 staked, where @1 is the pay", style.ROW_HEADER.but(indent=1))
-    page.text_input(names, [bet.name for bet in bets])
+    page.text_input(names, [bet.name for bet in bets], look=style.INPUT.but(shrink=True))
     page.whole_input(pays, [bet.pays for bet in bets], 0, 100_000)
     page.whole_input(to, [bet.to for bet in bets], 1, 1000)
     page.text_input(rules, [bet.net_win for bet in bets], look=style.INPUT.but(size=9, wrap=True, indent=1))
     for row, bet in enumerate(bets, top):
         page.height(row, 26 if len(bet.net_win) > _ONE_LINE else ROW_POINTS + 2)
-    # As text, 7/6 stays exact.
-    odds = f'{pays}&"/"&{to}'
-    page.cautions(f"{rules},{odds}", names)
-    page.formula(wins, f'=DICE_PROB("("&{rules}&")>0",{odds})', figure(PERCENT))
-    page.formula(edges, f"=-DICE_MEAN({rules},{odds})", figure(PERCENT).but(bold=True))
-    page.formula(fractions, f"=DICE_FRACTION({rules},{odds})", style.FIGURE.but(shrink=True, indent=1))
+    page.cautions(f"{rules},{_odds(pays, to)}", named(names))
+    for row in range(top, bottom + 1):
+        _price(page, row)
+    page.colour_if(edges, f"ISTEXT(F{top})", style.RED)
     for columns, pick, word in [("B:F", "MIN", "lowest"), ("G:H", "MAX", "highest")]:
-        which = f"INDEX({names},MATCH({pick}({edges}),{edges},0))"
-        page.answer(columns, 5, f"={pick}({edges})", PERCENT, f'="the {word} edge: "&{which}')
+        place = f"MATCH({pick}({edges}),{edges},0)"
+        which = f'IF(INDEX({names},{place})="","row "&(ROW(B9)+{place}),INDEX({names},{place}))'
+        caption = f'=IF(COUNT({edges}),"the {word} edge: "&{which},"no bet has a price")'
+        page.answer(columns, 5, f'=IF(COUNT({edges}),{pick}({edges}),"")', PERCENT, caption)
+    bad = f'MATCH("left out",{edges},0)'
+    rule, pay = f"INDEX({rules},{bad})", f"INDEX({pays},{bad})"
+    why = why_no_number(f"{rule},{_odds(pay, f'INDEX({to},{bad})')}")
+    why = f'IF(AND({pay}="",ISNUMBER(FIND("@1",{rule}))),"It needs a pay.",{why})'
+    why = f'IF(TRIM({rule})="","It needs a net win.",{why})'
+    left_out = f'=IF(ISNUMBER({bad}),"Row "&(ROW(B9)+{bad})&" is left out. "&{why},"")'
+    page.long_text(f"B{bottom + 2}:J{bottom + 3}", left_out)
+    page.paint(f"B{bottom + 2}", style.WARNING.but(wrap=True, top=True))
     note = "The edge is the share of each stake that the house keeps. A name with “or” is a bet on just one of the two."
     page.text(f"B{bottom + 1}", note, style.NOTE)
-    charts.bars(page, f"J5:J{bottom}", "House edge", page.ref(names), page.ref(edges), "0%")
+    return Edges(page, f"J5:J{bottom}", names, edges)
+
+
+def named(names: str) -> str:
+    """An array formula for the bets' names, in which one that has none is called by its row."""
+    return f'IF({names}="","Row "&ROW({names}),{names})'
+
+
+def _odds(pays: str, to: str) -> str:
+    """As text, 7/6 stays exact. A blank "to" is 1."""
+    return f'IF({pays}="","",{pays}&"/"&IF({to}="",1,{to}))'
+
+
+def _price(page: Page, row: int) -> None:
+    """A row has calls of its own, so that a bad one spoils no other."""
+    odds, priced = _odds(f"C{row}", f"D{row}"), f"ISNUMBER(F{row})"
+    edge = f'IF(TRIM(B{row}&C{row}&H{row})="","",IFERROR(-DICE_MEAN(H{row}&"",{odds}),"left out"))'
+    page.formula(f"F{row}", f"={edge}", figure(PERCENT).but(bold=True, shrink=True))
+    page.formula(f"E{row}", f'=IF({priced},DICE_PROB("("&H{row}&")>0",{odds}),"")', figure(PERCENT))
+    fraction = f'=IF({priced},IFERROR(DICE_FRACTION(H{row},{odds}),""),"")'
+    page.formula(f"G{row}", fraction, style.FIGURE.but(shrink=True, indent=1))
+
+
+def chart(drawn: Edges, data: ChartData) -> None:
+    """A bet with no price has no name on the chart either, or it would look fair."""
+    page = drawn.page
+    names, edges, count = page.ref(drawn.names), page.ref(drawn.edges), len(page.cells(drawn.edges))
+    labels = data.add(page.sheet.title, f'IF(ISNUMBER({edges}),{named(names)},"")', GENERAL, count)
+    values = data.add("House edge", f"IF(ISNUMBER({edges}),{edges},0)", PERCENT, count)
+    charts.bars(page, drawn.chart, "House edge", labels, values, "0%")
