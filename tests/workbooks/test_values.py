@@ -96,6 +96,32 @@ def test_the_bench():
         assert row == close([sum(exactly[target:]) for target in range(1, 11)])
 
 
+def test_the_winner_meets_its_targets():
+    sheet, die = stored("designers-bench")["By goal"], icepool.d(10) + icepool.d(8)
+    measures = [float(die.mean()), die.min_outcome(), die.max_outcome(), float(die.probability(">=", 12))]
+    assert [float(wanted.strip("%")) for wanted in column(sheet, "C10:C13")] == close(
+        [*measures[:3], 100 * measures[3]]
+    )
+    assert [sheet[at].value for at in ("B5", "B7")] == ["d10+d8", "meets every target"]
+    assert values(sheet, "L6:O6") == [close(measures)]
+
+
+def test_the_par_sheet():
+    def net_wins(dice):
+        total, is_triple = sum(dice), len(set(dice)) == 1
+        pays = [total <= 10 and not is_triple, total >= 11 and not is_triple, 30 * is_triple]
+        pays += [6 * (total == 11), 12 * (total == 14), dice.count(6), 10 * (dice.count(5) >= 2)]
+        return [pay or -1 for pay in [*pays, 180 * (total == 18), 5 * (4 in dice and 5 in dice)]]
+
+    sheet, stakes = stored("table-games")["Par sheet"], [10, 0, 1, 2, 2, 5, 1, 1, 3]
+    wins = np.array([net_wins(dice) for dice in product(range(1, 7), repeat=3)])
+    rows = [*zip(range(12, 21), stakes, wins.T, strict=True), (28, 25, wins @ stakes / 25)]
+    for row, stake, unit in rows:
+        money = [close(stake * unit.mean()), close(stake * unit.std())] if stake else [None, None]
+        assert values(sheet, f"D{row}:H{row}") == [[stake, *money, close((unit > 0).mean()), close(-unit.mean())]]
+    assert (sheet["B5"].value, sheet["D5"].value) == (sheet["H28"].value, sheet["G28"].value)
+
+
 def test_sic_bo():
     # Winning rolls of the 216, and the pay. One number is the carnival game.
     bets = [

@@ -5,7 +5,7 @@ from openpyxl import Workbook
 from xldice import limits
 from xldice.books.demos import charts, style
 from xldice.books.demos.charts import Axis, Line
-from xldice.books.demos.page import Page, new_book
+from xldice.books.demos.page import Page, new_book, whole_numbers
 from xldice.books.demos.style import CHANCE, DECIMAL, GENERAL, PERCENT, WHOLE, figure
 from xldice.books.demos.tables import growing_table
 
@@ -56,7 +56,7 @@ def _returns(page: Page) -> None:
     """The table has room for the most dice, so it is never cut. Its spare rows are blank."""
     page.headers("B17:F17", ["Matches", "Ways", "Chance", "Net win", "Adds to mean"], left=0)
     bottom = 18 + _MOST_DICE
-    rows = f"{{{';'.join(map(str, range(1, _MOST_DICE + 2)))}}}"
+    rows = whole_numbers(_MOST_DICE + 1, ";")
     table = f"INDEX(CARNIVAL_TABLE({_GAME}),{rows},{{1,2,3,4,5}})"
     page.array(f"B18:F{bottom}", f'=IF({rows}>Dice_count+1,"",IF(ISERROR(C13),C13,{table}))')
     for column, number in zip("BCDEF", (GENERAL, WHOLE, CHANCE, DECIMAL, _MEAN), strict=True):
@@ -95,24 +95,27 @@ def _run(front: Page, book: Workbook) -> None:
 def _ruin(front: Page, book: Workbook) -> None:
     subtitle = "How likely is a player of the game on the first sheet to go broke? Change the yellow cells."
     page = Page(book, "Ruin", "The chance of ruin", subtitle, [12, 12, 12, 12, 12, 2, 45, 45])
-    caption = '="the chance of losing "&Bankroll&" before it grows to "&Goal'
-    page.answer("B:F", 5, "=F10", CHANCE, caption)
+    caption = '"the chance of losing "&Bankroll&IF(Goal=""," in the end"," before it grows to "&Goal)'
+    page.answer("B:F", 5, "=F10", CHANCE, f"={caption}")
     page.headers("B9:F9", ["Bankroll", "Goal", None, None, "Goes broke"], left=0)
     page.paint("D10:E10", style.LABEL)
     page.amount_input("B10", [20], 0.01, 1_000_000, "Bankroll")
     page.amount_input("C10", [40], 0.01, 1_000_000, "Goal")
-    page.formula("F10", f"=DICE_RUIN({_BET},Bankroll,Goal,,{_BET_VALUES})", figure(CHANCE))
+    page.formula("F10", f'=DICE_RUIN({_BET},Bankroll,IF(Goal="","",Goal),,{_BET_VALUES})', figure(CHANCE))
     page.heading("B12:F12", "With no goal: broke within so many bets")
     page.text("B13", "Bankroll", style.FIGURE)
     page.amount_input("C13:F13", [5, 10, 20, 40], 0.01, 1_000_000)
     page.text("B14", "Bets", style.HEADER)
     page.whole_input("B15:B24", [10, 25, 50, 75, 100, 150, 200, 300, 400, 500], 0, 10_000)
-    page.formula("C15:F24", f"=DICE_RUIN({_BET},C13:F13,,B15:B24,{_BET_VALUES})", figure(CHANCE))
+    # A blank number of bets would mean no limit. #N/A is what a chart passes over.
+    broke = f"DICE_RUIN({_BET},C13:F13,,B15:B24+0,{_BET_VALUES})"
+    page.array("C15:F24", f'=IF((B15:B24="")+(C13:F13=""),NA(),{broke})', figure(CHANCE))
+    page.colour_if("C15:F24", "ISNA(C15)", style.FAINT)
     lines = []
     for column, colour in zip("CDEF", style.SERIES, strict=False):
         page.formula(f"{column}14", f'="From "&{column}13', style.HEADER)
         chances = page.ref(f"{column}15:{column}24")
         lines.append(Line(f"={page.ref(f'{column}14')}", page.ref("B15:B24"), chances, colour))
     charts.lines(page, "H5:I24", "The chance of being broke", Axis("Bets", WHOLE), charts.ALL_CHANCES, lines)
-    front.formula("B25:E25", '="Ruin: the chance of losing "&Bankroll&" before it grows to "&Goal', style.ROW_HEADER)
+    front.formula("B25:E25", f'="Ruin: "&{caption}', style.ROW_HEADER)
     front.formula("F25", f"={page.ref('F10')}", style.HEADER.but(number=CHANCE))

@@ -18,7 +18,7 @@ from xldice.formulas import example_formula
 _TOLERANCE = "1E-12"
 # In the order of ERROR.TYPE.
 _ERROR_TYPES = '{"#NULL!","#DIV/0!","#VALUE!","#REF!","#NAME?","#NUM!","#N/A"}'
-_FIRST_WIDTH, _WIDTH = 17, 11
+_WIDE, _NARROW, _HALF = 16, 11, 72
 _CELL = style.PLAIN.but(size=10)
 _SUMMARY_WIDTH = 103
 
@@ -70,8 +70,9 @@ class _Category:
 
     def __init__(self, book: Workbook, name: str, functions: Sequence[Function]) -> None:
         results = [_expected(example) for function in functions for example in function.examples]
-        self.width = max(6, *(len(rows[0]) for rows in results))
-        half = [_FIRST_WIDTH, *[_WIDTH] * (self.width - 1)]
+        self.width = max(len(rows[0]) for rows in results)
+        half = self.widths = [_WIDE if place < 2 else _NARROW for place in range(self.width)]
+        half[-1] += max(0, _HALF - sum(half))
         subtitle = f"A number passes if it is within {_TOLERANCE} of the expected one, relative to its size."
         self.page = Page(book, name, name, subtitle, [6, *half, 2, *half])
         self.live, self.known = 3, 4 + self.width
@@ -131,8 +132,8 @@ class _Category:
         for number, cells in enumerate(rows, self.row + 1):
             lines = 1
             for place, cell in enumerate(cells):
-                width = _WIDTH if place else _FIRST_WIDTH
-                room = width + _WIDTH * (self.width - len(cells)) * (place == len(cells) - 1)
+                width = self.widths[place]
+                room = sum(self.widths[place:]) if place == len(cells) - 1 else width
                 if isinstance(cell, str) and len(cell) > room * 1.2:
                     lines = max(lines, ceil(len(cell) / width))
                     for left in (self.live, self.known):
@@ -158,7 +159,8 @@ def _same(live: str, known: str, value: float | str) -> str:
 
 
 def _own_sheet(book: Workbook, function: Function, formula: str) -> Page:
-    page = Page(book, function.name, formula, _summary(function), [48, 10, 120])
+    widths = [48, 10, 120] if function.name == "DICE_WHY" else [48, 130]
+    page = Page(book, function.name, formula, _summary(function), widths)
     for column in "BCD":
         _CELL.but(shrink=True).apply(page.sheet.column_dimensions[column])
     page.spill("B5", formula, _CELL.but(shrink=True))

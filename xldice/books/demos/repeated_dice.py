@@ -8,7 +8,7 @@ from xldice.books.demos.page import Page, new_book
 from xldice.books.demos.style import WHOLE, figure
 
 _EVENTS = {"Two alike": "match(@1d@2)>=2", "Three alike": "match(@1d@2)>=3", "Two pairs": "sets(@1d@2,2)>=2"}
-_CHANCE = figure('[=0]0%;[<0.000005]"<0.001%";0.000%')
+_CHANCE = figure('[<0.000005]"<0.001%";[>=0.999995]">99.999%";0.000%')
 _CURVE_STEPS = 18
 
 
@@ -16,7 +16,8 @@ def build() -> Workbook:
     book = new_book("Repeated dice")
     subtitle = "Roll a handful of dice. How often do at least two show the same face? Change the yellow cells."
     front = Page(book, "Answer", "Repeated dice", subtitle, [12, 10.5, 10.5, 10.5, 10.5, 9.5, 12, 2, 40, 40])
-    front.answer("B:H", 5, "=C16", "0.000%", '="the chance of a repeat among "&Dice_count&"d"&Faces')
+    front.answer("B:H", 5, "=C16", _CHANCE.number, '="the chance of a repeat among "&Dice_count&"d"&Faces')
+    front.plain_ends("B5")
     front.headers("B9:C9", ["The roll", None])
     front.texts("B10:B11", ["Dice", "Faces"])
     front.whole_input("C10", [6], 2, 100, "Dice_count")
@@ -46,6 +47,7 @@ def _exact_and_simulated(page: Page) -> None:
         page.text(f"B{row + 6}", label)
         page.text(f"{cell}:D{row + 6}", event, style.CODE)
         page.fraction(f"E{row + 6}:H{row + 6}", f"{cell},Dice_count,Faces", 38)
+    page.plain_ends("C16:G18")
     page.cautions("C22:C24,Dice_count,Faces", "B22:B24")
     page.colour_if("H16:H18", 'H16="inside"', style.GREEN)
     page.text("B19", "A sound simulation leaves the exact value outside its interval 1 time in 20.", style.NOTE)
@@ -59,7 +61,8 @@ def _curve(front: Page, book: Workbook) -> None:
     for step, row in enumerate(range(top, bottom + 1)):
         page.formula(f"B{row}", f"=2+ROUND({step}*(MAX(20,Dice_count)-2)/{_CURVE_STEPS},0)", figure(WHOLE))
         page.formula(f"F{row}:I{row}", f'=DICE_ESTIMATE("match(@1d@2)>=2",Trials,Seed&"",B{row},Faces)', _CHANCE)
-        page.colour_if(f"B{row}:I{row}", f"$B{row}=Dice_count", style.ORANGE)
+        page.colour_if(f"B{row}", f"B{row}=Dice_count", style.ORANGE)
+    page.plain_ends(f"C{top}:I{bottom}")
     dice = f"B{top}:B{bottom}"
     calls = [f"DICE_MATCH({dice},Faces)", f"DICE_MATCH({dice},Faces,3)"]
     calls.append(f'DICE_PROB("{_EVENTS["Two pairs"]}",{dice},Faces)')
