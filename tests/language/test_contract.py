@@ -172,6 +172,14 @@ def test_refusal(roll, values, code, mention):
         assert mention in refusal(code, xldice.DICE_ESTIMATE, roll, 1000, 1, *values)
 
 
+def test_an_argument_that_calls_itself_is_rolled_once():
+    coin = "let coin() = let r=d3; if(r=3, coin(), r); "
+    assert [row[:2] for row in xldice.DICE_DIST(coin + "let square(x)=x*x; square(coin())")] == [
+        [1, pytest.approx(0.5)],
+        [4, pytest.approx(0.5)],
+    ]
+
+
 def test_an_infinite_mean_is_refused():
     refusal("#NUM!", xldice.DICE_MEAN, "repeat(s=1, s*2, d2=1)")
     refusal("#NUM!", xldice.DICE_MEAN, "let f() = if(d2=1, 1, 2*f()); f()")

@@ -14,6 +14,8 @@ from xldice.core.tree import Node
 from xldice.core.types import NOTHING, NUMBER, Type
 from xldice.errors import BadValue, Impossible, quoted
 
+_ATOMS = (tree.Constant, tree.Name)
+
 
 @dataclass(eq=False)
 class _Recursion:
@@ -163,8 +165,9 @@ def _call(checker: Checker, definition: Definition, arguments: list[Node], sourc
 
 
 def _written_out(checker: Checker, definition: Definition, arguments: list[Node], source: Node) -> Node:
+    """The body in place of a call, under a `let` for each argument that must be rolled only once."""
     meanings = [
-        argument if is_fresh or not argument.children else checker.binder(name, argument.type, argument)
+        argument if is_fresh or isinstance(argument, _ATOMS) else checker.binder(name, argument.type, argument)
         for (name, is_fresh), argument in zip(definition.parameters, arguments, strict=True)
     ]
     body = _body(checker, definition, meanings)
