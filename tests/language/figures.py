@@ -293,6 +293,7 @@ GUIDES = {
     "((damage": (d6 + 2 * d4).mean,
     "(3#if(": lambda: 3 / 6,
     "repeat(s=(won": lambda: over(lambda dice: min(2, successes(dice, 3)), (3, 6)) - (1 / 3) ** 2 * 2 / 3,
+    "Two hits pay 5": lambda: over(lambda dice: [0, 2, 5][dice.count("h")], (2, "hs")),
     "The lower and the higher": lambda: [["low", "high", "chance"], [1, 1, 1 / 4], [1, 2, 2 / 4], [2, 2, 1 / 4]],
     "draw(7, d{'land'": lambda: 7 * 24 / 60,
     "max(draw(5": lambda: Deck(range(1, 14), times=4).deal(5).highest(1).sum().mean(),

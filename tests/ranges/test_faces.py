@@ -114,6 +114,36 @@ def test_a_symbol_with_a_long_name_gets_none(face):
     assert xldice.DICE_CHECK("d{@1}.hit", [["hit", face, "miss"]]) == "ok"
 
 
+@pytest.mark.parametrize(
+    ("face", "reading", "plain"),
+    [
+        ("7 of hearts", "7 is read as a count of the symbol 'of hearts'", "7_of_hearts"),
+        ("1 Of Cups", "1 is read as a count of the symbol 'Of Cups'", "1_Of_Cups"),
+        ("7 de coeur", "'de coeur'", "7_de_coeur"),
+        ("2 or 3", "'or 3'", "2_or_3"),
+        ("2 x 3", "the symbol '3'", "2_x_3"),
+        ("1 000 gold", "'000 gold'", "1_000_gold"),
+        ("1,000 gold", "'1' is a symbol", "1_000_gold"),
+        ("Sword +1", "'1' is a symbol", "Sword_plus_1"),
+    ],
+)
+def test_a_name_that_is_read_as_symbols_gets_a_caution(face, reading, plain):
+    for found in (xldice.DICE_CHECK(f"2d{{'{face}','king'}}"), xldice.DICE_CHECK("2d{@1}", [["king", face]])):
+        assert reading in found and f"write '{plain}'" in found
+    assert xldice.DICE_CHECK(f"2d{{'{plain}','king'}}") == "ok"
+    assert f"2 {plain}" in [row[0] for row in xldice.DICE_DIST(f"2d{{'{plain}','king'}}")]
+    assert xldice.DICE_CHECK(f"draw(2, d{{'{face}','king'}})") == "ok"
+
+
+def test_a_whole_suit_gets_one_caution():
+    assert xldice.DICE_CHECK("d{@1}", [[f"{n} of hearts" for n in range(2, 11)]]).count("Caution") == 1
+
+
+@pytest.mark.parametrize("face", ["2 hit", "2 offence", "3 dice", "2 a", "2 bolts of fire", "-1 hit", "+1", "7", "2-4"])
+def test_an_ordinary_count_gets_none(face):
+    assert xldice.DICE_CHECK(f"2d{{'{face}','miss'}}") == "ok"
+
+
 def test_a_card_that_looks_like_a_count_gets_a_caution():
     assert "d{(coin: 2):3}" in xldice.DICE_CHECK("draw(5, d{'2 coin':3, 'coin':7}).coin")
     assert xldice.DICE_MEAN("draw(5, d{(coin: 2):3, 'coin':7}).coin") == pytest.approx(5 * 13 / 10)

@@ -1,14 +1,16 @@
 """The values of a call, as the checker asks for them."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from xldice.catalogue import mentions, ranges, tables
 from xldice.catalogue.cells import Cell, Grid, described, number_or_none
 from xldice.catalogue.mentions import Values, identity, template, template_or_none
+from xldice.catalogue.record_keys import record_keys, rekeyed
 from xldice.core.check.inputs import PlacedError, Printed, Rule, Shows
 from xldice.core.numbers import Rational, plain
 from xldice.core.source import Slip
+from xldice.core.types import Type
 from xldice.core.values import Outcome
 from xldice.core.written import Slot, Template
 from xldice.errors import BadValue, DiceError
@@ -72,14 +74,22 @@ class Cells:
         names = (name, f"the weights @{weights.number}")
         return ranges.weighted_faces(self._given(faces), self._given(weights), names)
 
-    def table(self, slot: Slot, labels: Iterable[str]) -> Mapping[Outcome, Outcome]:
+    def table(self, slot: Slot, key: Type, labels: Iterable[str]) -> Mapping[Outcome, Outcome]:
+        given, name = self._given(slot), f"the table @{slot.number}"
         inner = [found for text in self._texts().values() if (found := template_or_none(text))]
-        known = [*labels, *(label for each in (self.written, *inner) for label in each.labels)]
-        return ranges.lookup_table(self._given(slot), f"the table @{slot.number}", {x.casefold() for x in known})
+        records = record_keys(given, list(key.symbols) if key.fields else ())
+        known = [*labels, *records, *(label for each in (self.written, *inner) for label in each.labels)]
+        return rekeyed(ranges.lookup_table(given, name, {label.casefold() for label in known}), records, name)
 
-    def printed(self, slot: Slot, keys: int, labels: Iterable[str]) -> Printed:
-        read, name = ranges.printed_table if keys == 1 else ranges.printed_grid, f"the table @{slot.number}"
-        found = read(self._given(slot), name, {label.casefold() for label in labels})
+    def printed(self, slot: Slot, keys: Sequence[Type]) -> Printed:
+        given, name = self._given(slot), f"the table @{slot.number}"
+        records = [record_keys(given, list(key.symbols) if key.fields else ()) for key in keys]
+        labels = {label.casefold() for key in keys for label in key.symbols}.union(*records)
+        if len(keys) == 1:
+            found = ranges.printed_table(given, name, labels, only_labels=bool(labels) and not keys[0].number)
+        else:
+            found = ranges.printed_grid(given, name, labels)
+        found = found.respelt(name, records[0], records[-1])
         return tables.printed(found, name, self.mentions.own, set(self.names()) if self.mentions.uses_rules else set())
 
     @cached_property

@@ -11,6 +11,7 @@ from xldice.catalogue.functions.odds import AnyRoll
 from xldice.catalogue.functions.plain_dice import at_least_one
 from xldice.catalogue.kinds import Range, Roll, Whole
 from xldice.catalogue.record import Example, worksheet
+from xldice.catalogue.record_keys import record_keys, rekeyed
 from xldice.core.values import shown
 from xldice.errors import BadValue, Impossible
 from xldice.games.battle import battle
@@ -38,8 +39,9 @@ def dice_paytable(
     A net win is a number, or odds as a table prints them: "3 to 2", "3:2", "4 for 1", "evens", "push". Given to
     another function as a roll, the result stands for the bet.
     """
-    spellings = {label.casefold(): label for label in roll.labels}
-    listed: dict[Any, Any] = ranges.pay_table(pays, "pays", spellings)
+    records = record_keys(pays, roll.text.fields if roll.text else ())
+    spellings = {text.casefold(): text for text in (*roll.labels, *records.values())}
+    listed: dict[Any, Any] = rekeyed(ranges.pay_table(pays, "pays", {*spellings, *records}), records, "pays")
     game = Game(roll, {spellings.get(key, key): pay for key, pay in listed.items()})
     returns = game.returns()
     # An outcome out of reach is usual in a table shared by several games. These cases mean that it was misread.

@@ -1,6 +1,6 @@
 """Tables as books print them, for `table(x, @1)` and `table(x, y, @1)`."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -30,6 +30,20 @@ class Printed(NamedTuple):
     """Empty for a table with one key, whose results are one column."""
     results: Block
     """Raw cells, which may be blank."""
+
+    def respelt(self, name: str, rows: Mapping[str, str], columns: Mapping[str, str]) -> "Printed":
+        """The same table, with other labels in place of some keys of its rows and of its columns."""
+        return self._replace(rows=_respelt(self.rows, rows, name), columns=_respelt(self.columns, columns, name))
+
+
+def _respelt(keys: list[Key], labels: Mapping[str, str], name: str) -> list[Key]:
+    if labels:
+        keys = [
+            key._replace(holds=labels.get(key.holds, key.holds).casefold()) if isinstance(key.holds, str) else key
+            for key in keys
+        ]
+        _refuse_overlaps(keys, name)
+    return keys
 
 
 def line_of(keys: list[Key], outcome: Outcome) -> int | None:
@@ -167,11 +181,27 @@ def _lies_on_side(block: Block, name: str, labels: Collection[str]) -> bool:
     return False
 
 
-def printed_table(given: Cell | Grid, name: str, labels: Collection[str] = ()) -> Printed:
-    """A table with one key. `labels` are those that the key's roll can give, which tells them from headings."""
+def _labels_lie_across(block: Block, labels: Collection[str]) -> bool:
+    """Whether keys that are all labels are in the first row. The table may list more than the roll can give."""
+
+    def likeness(line: list[Entry]) -> tuple[int, bool]:
+        cells = layout.values(layout.present(line))
+        are_names = all(figures.is_words(cell, figures.face) and not headings.names_dice(cell) for cell in cells)
+        return sum(isinstance(cell, str) and _label(cell) in labels for cell in cells), are_names
+
+    across, down = likeness(block[0]), likeness([row[0] for row in block])
+    return len(block) > 1 and (across > down if across != down else len(block) == 2 < len(block[0]))
+
+
+def printed_table(given: Cell | Grid, name: str, labels: Collection[str] = (), *, only_labels: bool = False) -> Printed:
+    """A table with one key. `labels` are those that the key's roll can give, which tells them from headings.
+
+    With `only_labels` it gives no number, so numbers are not taken for keys.
+    """
     block = _untitled(given, name, labels)
-    table = _below_headings(layout.turned(block) if _lies_on_side(block, name, labels) else block, labels)
-    if table.width == 2 and _keys_come_second(table.above + table.rows, name, labels):
+    on_side = _labels_lie_across(block, labels) if only_labels else _lies_on_side(block, name, labels)
+    table = _below_headings(layout.turned(block) if on_side else block, labels)
+    if table.width == 2 and not only_labels and _keys_come_second(table.above + table.rows, name, labels):
         table = _below_headings([row[::-1] for row in table.above + table.rows], labels)
     width = 2 if _has_low_and_high(table.rows) else 1
     if further := [entry for row in table.rows for entry in layout.present(row[width + 1 :])]:

@@ -73,6 +73,8 @@ class Checker:
         self.totalled: Node | None = None
         """The written node whose total is about to be taken."""
         self.has_choices = False
+        self.cards: set[str] = set()
+        """The names of the cards in the roll's decks."""
         self._place: str | None = None
         self._binders: dict[str, int] = {}
         self._later: dict[int, list[tuple[Node, str | None, Callable[[], None]]]] = {}

@@ -1,6 +1,5 @@
 """Dice terms, decks, and the pools that are made by rolling again."""
 
-from xldice import cautions
 from xldice.core import terms, tree, written
 from xldice.core.builtins import dice, hands
 from xldice.core.check import faces, symbols, tests
@@ -105,7 +104,7 @@ def _reshaped(checker: Checker, node: written.Reshaped, scope: Scope) -> Node:
     reroll = checker.made(tree.Reroll(term.count, term.die, test, most), node, term.type)
     if _must_choose_among_symbols(term.die, test):
         advice = "reroll takes the lowest dice first, but symbols have no order. Test for one kind of face"
-        checker.later(reroll, lambda: cautions.caution(f"column {node.span.start + 1 if node.span else 1}: {advice}"))
+        checker.later(reroll, lambda: symbols.caution(node, advice))
     return checker.staying_pool(reroll)
 
 

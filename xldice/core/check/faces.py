@@ -17,6 +17,9 @@ from xldice.errors import BadValue, Impossible, TooBig
 
 _JOINER = re.compile(r" and |[&/;]")
 _WORD = re.compile(r"(?!x(?![^\W\d]))[^\W\d]+")
+# What follows a number that is part of a name: a linking word, as in '7 of hearts', or more figures.
+_NO_SYMBOL = re.compile(r"(?:of|or|to|in|for|and|out|per|de|du|di|von|van) |d['’]|d?[0-9]", re.IGNORECASE)
+_NUMBER = re.compile(r"-?[0-9.]+")
 
 
 def listed_die(checker: Checker, node: ListedDie, scope: Scope, *, is_deck: bool) -> Node:
@@ -30,7 +33,12 @@ def listed_die(checker: Checker, node: ListedDie, scope: Scope, *, is_deck: bool
         return checker.made(tree.Constant(Die(Faces.merged(listed))), node)  # type: ignore[arg-type]
     faces = [(_face(checker, shows, is_deck), weight) for shows, weight in listed]
     its_type = types.of_outcomes(face for face, _ in faces)
-    (_caution_counted_cards if is_deck else _caution_run_together)(its_type.symbols)
+    if is_deck:
+        checker.cards.update(its_type.symbols)
+        _caution_counted_cards(its_type.symbols)
+    else:
+        _caution_split_name(shows for shows, _ in listed if isinstance(shows, str))
+        _caution_run_together(its_type.symbols)
     if its_type.is_symbolic and any(
         face == 0 and shows != 0 for (face, _), (shows, _) in zip(faces, listed, strict=True)
     ):
@@ -41,6 +49,30 @@ def listed_die(checker: Checker, node: ListedDie, scope: Scope, *, is_deck: bool
         fields = {checker.spellings.field(name): () for name in headings} | its_type.symbols
         its_type = its_type._replace(number=False, fields=tuple(fields.items()))
     return checker.made(tree.Constant(Die(Faces.merged(faces))), node, its_type)
+
+
+def _caution_split_name(texts: Iterable[str]) -> None:
+    """Cautions the first face that was read as symbols but looks like one name: '7 of hearts', 'Sword +1'."""
+    for text in texts:
+        if not any(map(str.isdigit, text)):
+            continue
+        face, counts = " ".join(text.split()), records.symbols_in(text)
+        if counts == [(face, 1)]:
+            continue
+        plain = "_".join(face.replace("+", " plus ").translate(str.maketrans(",*×", "  x")).split())
+        if len(counts) > 1 and (number := next((name for name, _ in counts if _NUMBER.fullmatch(name)), None)):
+            cautions.caution(
+                f"the face '{face}' is split at each + and comma, so '{number}' is a symbol: for a plain label, write "
+                f"'{plain}'. A count goes before its symbol and has no comma, as in '1000 gold'"
+            )
+            return
+        for name, count in counts:
+            if _NO_SYMBOL.match(name) and (len(counts) == 1 or count != 1):
+                cautions.caution(
+                    f"in the face '{face}', {shown(count)} is read as a count of the symbol '{name}': for a plain "
+                    f"label, write '{plain}'. In draw and deck, a card's name is taken whole"
+                )
+                return
 
 
 def _caution_run_together(names: Iterable[str]) -> None:
@@ -60,6 +92,7 @@ def _caution_run_together(names: Iterable[str]) -> None:
 
 
 def _caution_counted_cards(names: Iterable[str]) -> None:
+    """Beside the card 'coin', the card '2 coin' is not two of them."""
     cards = {name.casefold(): name for name in names}
     for folded, name in cards.items():
         if others := [cards[part] for part, _ in records.symbols_in(folded) if part in cards and part != folded]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from xldice.core.numbers import Rational
+from xldice.core.types import Type
 from xldice.core.values import Outcome
 from xldice.core.written import Slot, Template
 from xldice.errors import DiceError
@@ -35,7 +36,7 @@ class Printed(NamedTuple):
 
 
 class Inputs(Protocol):
-    """The cells that a roll uses, other than its plain numbers. `labels` are those that a table's keys may be."""
+    """The cells that a roll uses, other than its plain numbers."""
 
     def roll(self, slot: Slot) -> Template:
         """The roll that a value holds as text."""
@@ -45,9 +46,11 @@ class Inputs(Protocol):
 
     def faces(self, faces: Slot, weights: Slot | None) -> Iterable[tuple[Shows, Rational]]: ...
 
-    def table(self, slot: Slot, labels: Iterable[str]) -> Mapping[Outcome, Outcome]: ...
+    def table(self, slot: Slot, key: Type, labels: Iterable[str]) -> Mapping[Outcome, Outcome]:
+        """The rows of `lookup`, for a key of this type. `labels` are the roll's, which tell keys from headings."""
 
-    def printed(self, slot: Slot, keys: int, labels: Iterable[str]) -> Printed: ...
+    def printed(self, slot: Slot, keys: Sequence[Type]) -> Printed:
+        """The rows of `table`, for one or two keys of these types."""
 
     def rule(self, name: str) -> Rule | None: ...
 

@@ -1,9 +1,10 @@
 """One spelling for each label, symbol and field of a roll, and the nearest to one that is misspelt."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from xldice.core import records
+from xldice.core.numbers import Rational
 
 
 def loosely(name: str) -> str:
@@ -17,6 +18,17 @@ def nearest(name: str, known: Iterable[str]) -> str | None:
     swapped = [each for each in spellings if sorted(each) == sorted(loosely(name))]
     found = swapped or get_close_matches(loosely(name), spellings, 1, 0.65)
     return spellings[found[0]] if found else None
+
+
+def record_text(typed: str, fields: Sequence[str]) -> str | None:
+    """The text of the record that a user typed: "2 hit + surge" for "Surge, hit, hit". None if it has other fields."""
+    spellings = {loosely(name): name for name in fields}
+    counts: dict[str, Rational] = {}
+    for name, count in [(typed, 1)] if loosely(typed) in spellings else records.symbols_in(typed):
+        if (field := spellings.get(loosely(name))) is None:
+            return None
+        counts[field] = counts.get(field, 0) + count
+    return records.text(records.record(counts), {name: place for place, name in enumerate(fields)})
 
 
 class Spellings:

@@ -1,6 +1,7 @@
 """Records, their fields, and the uses of a value that may be a symbol."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import NoReturn
 
 from xldice import cautions, limits
@@ -21,6 +22,10 @@ def refuse(node: Node, reason: str) -> NoReturn:
     if node.span:
         node.span.refuse(reason)
     raise BadValue(reason)
+
+
+def caution(node: Node, reason: str) -> None:
+    cautions.caution(f"column {node.span.start + 1}: {reason}" if node.span else reason)
 
 
 def limit_fields(count: int) -> None:
@@ -75,6 +80,8 @@ def _field(checker: Checker, node: written.FieldOf, scope: Scope) -> Node:
     field = checker.made(tree.Call(function, whole), node, Type(labels=known[name]) if known.get(name) else NUMBER)
     if name not in known:
         checker.later(field, lambda: refuse(node, never_shown(name, known, "field")))
+    else:
+        caution_whole_label(checker, field, known, [name])
     return field
 
 
@@ -102,9 +109,49 @@ def is_label(node: Node) -> bool:
     return isinstance(node, tree.Constant) and type(node.value) is str
 
 
+def label_behind(node: Node) -> tree.Constant | None:
+    """The written label that a node is, or that a name stands for."""
+    while isinstance(node, tree.Name) and node.named:
+        node = node.named
+    return node if isinstance(node, tree.Constant) and type(node.value) is str else None
+
+
+def caution_whole_label(checker: Checker, node: Node, labels: Iterable[str], wanted: Iterable[str]) -> None:
+    """Cautions if a node looks for one of the `wanted` symbols, and meets a label such as '2 hit' that only names it.
+
+    Such a label comes from an `if` or a table. A deck has its own caution.
+    """
+    for label in labels:
+        if label.isalpha() or label in checker.cards:
+            continue
+        parts = {loosely(name) for name, _ in records.symbols_in(label)} - {loosely(label)}
+        if symbol := next((name for name in wanted if loosely(name) in parts), None):
+            reason = (
+                f"'{label}' is one label here, and does not count as '{symbol}': only a die's faces are read as "
+                f"symbols, so write d{{'{label}'}}"
+            )
+            checker.later(node, partial(caution, node, reason))
+            return
+
+
+def caution_unmatched_label(checker: Checker, node: Node, target: Type, faces: Type) -> None:
+    """Cautions if a node matches faces with a rolled label, such as '2 hit', that spells one of them but is not it."""
+    known = faces.symbols
+    caution_whole_label(checker, node, [label for label in target.labels if label not in known], known)
+
+
 def compared(checker: Checker, left: Node, right: Node) -> list[Node]:
     """The sides of `=` or `<>`. Beside a record, '2 hit' is that record."""
+    if not (left.type.is_symbolic or right.type.is_symbolic):
+        return [left, right]
+    if left.type.fields:
+        right = label_behind(right) or right
+    if right.type.fields:
+        left = label_behind(left) or left
     if is_label(left) == is_label(right):
+        for one, other in ((left, right), (right, left)):
+            if other.type.fields:
+                caution_unmatched_label(checker, one, one.type, other.type)
         return [left, right]
     label, other = (left, right) if is_label(left) else (right, left)
     assert isinstance(label, tree.Constant)
@@ -114,9 +161,8 @@ def compared(checker: Checker, left: Node, right: Node) -> list[Node]:
         side, missing = label, None if label.value in other.type.labels else label.value
     if missing is not None:
         side = checker.made(tree.Constant(label.value), label, label.type)
-        column = f"column {label.span.start + 1}: " if label.span else ""
         reason = never_shown(missing, other.type.symbols, "label")
-        checker.later(side, lambda: cautions.caution(f"{column}what it is compared with is never equal: {reason}"))
+        checker.later(side, lambda: caution(label, f"what it is compared with is never equal: {reason}"))
     return [side, right] if label is left else [left, side]
 
 

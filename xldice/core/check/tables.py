@@ -18,8 +18,9 @@ def _spelt(checker: Checker, outcome: Outcome) -> Outcome:
 
 @checks(written.TableLookup)
 def _lookup(checker: Checker, node: written.TableLookup, scope: Scope) -> Node:
-    key = symbols.as_text(checker, checker.value(node.key, scope))
-    rows = checker.inputs.table(node.table, checker.spellings.all())
+    key = checker.value(node.key, scope)
+    rows = checker.inputs.table(node.table, key.type, checker.spellings.all())
+    key = symbols.as_text(checker, key)
     table = Table({key: _spelt(checker, result) for key, result in rows.items()})
     default = checker.value(node.default, scope) if node.default else None
     results = types.of_outcomes(result for _, result in table.rows)
@@ -29,8 +30,9 @@ def _lookup(checker: Checker, node: written.TableLookup, scope: Scope) -> Node:
 @checks(written.PrintedLookup)
 def _table(checker: Checker, node: written.PrintedLookup, scope: Scope) -> Node:
     """It is lowered to a lookup of the fixed results, whose default chooses among the rolls."""
-    keys = [symbols.as_text(checker, checker.value(key, scope)) for key in node.keys]
-    printed = checker.inputs.printed(node.table, len(keys), [label for key in keys for label in key.type.labels])
+    keys = [checker.value(key, scope) for key in node.keys]
+    printed = checker.inputs.printed(node.table, [key.type for key in keys])
+    keys = [symbols.as_text(checker, key) for key in keys]
     line = checker.made(tree.Call(Line(printed.find, len(keys), len(printed.results)), *keys), node)
     name = checker.binder("line", line.type, line)
     fixed: dict[Outcome, Outcome] = {}

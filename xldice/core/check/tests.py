@@ -1,6 +1,5 @@
 """Tests of dice: a comparison, a span, a symbol or a list."""
 
-from xldice import cautions
 from xldice.core import tree
 from xldice.core.builtin import Builtin
 from xldice.core.builtins import dice, pools
@@ -28,9 +27,8 @@ def of_dice(checker: Checker, node: Node, scope: Scope, faces: Type) -> Node:
         tests = [_equal(checker, dice.TESTS["="], target, node, faces) for target in listed]
         return checker.made(tree.Call(_OF_LISTS[node.function], *tests), node)
     test = _equal(checker, node.function, checker.total(targets[0]), node, faces)
-    column = f"column {node.span.start + 1}: " if node.span else ""
     advice = "a list with a roll in it tests for its total. For any of them, add up a count of each"
-    checker.later(test, lambda: cautions.caution(column + advice))
+    checker.later(test, lambda: symbols.caution(node, advice))
     return test
 
 
@@ -49,12 +47,14 @@ def _is_fixed(node: Node) -> bool:
 
 def _equal(checker: Checker, function: Builtin, target: Node, source: Node, faces: Type) -> Node:
     missing = None
-    if symbols.is_label(target):
-        assert isinstance(target, tree.Constant)
-        target, missing = symbols.as_shown_by(checker, target, faces)
+    if label := symbols.label_behind(target):
+        target, missing = symbols.as_shown_by(checker, label, faces)
     test = checker.made(tree.Call(function, target), source)
     if missing is not None:
         checker.later(test, lambda: symbols.refuse(source, symbols.never_shown(missing, faces.symbols, "symbol")))
+    elif target.type.is_symbolic:
+        symbols.caution_whole_label(checker, test, faces.symbols, target.type.symbols)
+        symbols.caution_unmatched_label(checker, test, target.type, faces)
     return test
 
 
