@@ -1,22 +1,40 @@
 """A caution for an estimate that never saw a rare large outcome, since its interval knows only what was seen."""
 
+import math
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from xldice.cautions import caution
 from xldice.core import terms, tree
 from xldice.core.builtin import Shape
-from xldice.core.builtins import maths, pools
+from xldice.core.builtins import dice, maths, pools
 from xldice.core.numbers import Rational
 from xldice.core.tree import Node
 from xldice.core.values import Die, Faces
-from xldice.simulate.sizes import reach
+from xldice.simulate.sizes import FAR, reach
 
 # Two outcomes of a run are never more than 1.5 of its deviations times the root of its trials apart.
 _UNSEEN = 3
 
 
+class _Names(NamedTuple):
+    """The `_swing`, `reach` and `_least` of each name. A fixed number has no `_least`, as it is no rare divisor."""
+
+    swings: Mapping[str, float]
+    reaches: Mapping[str, float]
+    leasts: Mapping[str, float]
+
+    def naming(self, name: str, value: Node) -> "_Names":
+        return _Names(
+            {**self.swings, name: _swing(value, self)},
+            {**self.reaches, name: reach(value, self.reaches)},
+            {**self.leasts, name: -math.inf if _is_fixed(value) else _least(value, self)},
+        )
+
+
 def caution_unseen(roll: Node, trials: int, standard_error: float) -> None:
-    swing = _swing(roll, {}, {})
+    """Gives a caution if the roll has a prize so large that this standard error shows that no trial won it."""
+    swing = _swing(roll, _Names({}, {}, {}))
     if swing > _UNSEEN * standard_error * trials:
         caution(
             f"the roll allows an outcome about {float(f'{swing:.2g}'):,.15g} away from the usual ones, and none of the "
@@ -24,24 +42,25 @@ def caution_unseen(roll: Node, trials: int, standard_error: float) -> None:
         )
 
 
-def _swing(node: Node, swings: Mapping[str, float], reaches: Mapping[str, float]) -> float:
-    """Roughly the most that one branch, row or listed face can change the outcome. Plain dice hide no prize."""
+def _swing(node: Node, names: _Names) -> float:
+    """Roughly the most that one branch, table row, listed face, explosion or small divisor can change the outcome."""
 
     def of(part: Node) -> float:
-        return _swing(part, swings, reaches)
+        return _swing(part, names)
 
     def far(part: Node) -> float:
-        return reach(part, reaches)
+        return reach(part, names.reaches)
 
     match node:
         case tree.Constant(Die(Faces() as faces)):
             return _spread([face for face, _ in faces.rows])
         case tree.Name(name):
-            return swings.get(name, 0)
+            return names.swings.get(name, 0)
         case tree.Let(name, value, body):
-            return _swing(body, {**swings, name: of(value)}, {**reaches, name: far(value)})
+            return _swing(body, names.naming(name, value))
         case tree.Dice(count, die):
-            return max(of(terms.plain_die(die)), of(count) * far(terms.plain_die(die)))
+            plain = terms.plain_die(die)
+            return max(of(plain), of(count) * far(plain), far(plain) if terms.explodes(die) else 0)
         case tree.Repeat(count, each) | tree.Draw(count, each):
             return max(of(each), of(count) * far(each))
         case tree.If(_, then, otherwise):
@@ -58,10 +77,41 @@ def _swing(node: Node, swings: Mapping[str, float], reaches: Mapping[str, float]
         case tree.Call(function) if function.gives in (Shape.TRUTH, Shape.COUNT):
             return 1
         case tree.Arithmetic(operands) if not node.is_sum:
-            factors = [x for sign, x in zip(("*", *node.operators), operands, strict=True) if sign == "*" and far(x)]
-            return far(node) * max((of(factor) / far(factor) for factor in factors), default=0)
+            signed = list(zip(("*", *node.operators), operands, strict=True))
+            shares = [of(factor) / far(factor) for sign, factor in signed if sign == "*" and far(factor)]
+            leasts = [_least(divisor, names) for sign, divisor in signed if sign != "*" and not _is_fixed(divisor)]
+            # `reach` takes a rolled divisor to be 1. From its least value n, a step of 1 moves 1/n by about 1/n^2.
+            shares += [1 / least / max(least, 1) for least in leasts if least > 0]
+            return min(far(node) * max(shares, default=0), FAR)
     most = max(map(of, node.children), default=0)
     return min(most, far(node)) if node.kind in (pools.lowest, maths.mod) else most
+
+
+def _is_fixed(node: Node) -> bool:
+    return not node.random and not node.free
+
+
+def _least(node: Node, names: _Names) -> float:
+    """Roughly the least outcome of a sum of dice, or minus infinity for other rolls."""
+    match node:
+        case tree.Constant(value) if isinstance(value, Rational):
+            return float(value)
+        case tree.Constant(Die(Faces() as faces)):
+            return min((float(face) for face, _ in faces.rows if isinstance(face, Rational)), default=-math.inf)
+        case tree.Call(dice.sides):
+            return 1
+        case tree.Name(name):
+            return names.leasts.get(name, -math.inf)
+        case tree.Dice(tree.Constant(int(count)), die) if count:
+            return count * _least(terms.plain_die(die), names)
+        case tree.Call(pools.total | pools.summed, (pool,)):
+            return _least(pool, names)
+        case tree.Call(pools.highest, (tree.Call(pools.totals, rolls),)):
+            return max(_least(roll, names) for roll in rolls)
+        case tree.Arithmetic(operands, operators) if node.is_sum:
+            signed = zip(("+", *operators), operands, strict=True)
+            return sum(_least(x, names) if sign == "+" else -reach(x, names.reaches) for sign, x in signed)
+    return -math.inf
 
 
 def _spread(outcomes: list[object]) -> float:

@@ -22,7 +22,8 @@ _LARGEST_LATER_BLOCK = 2**19
 _GROWTH = 12
 _MOST_GROWING_BYTES = 4096
 _BLOCKS_BEFORE_GROWING = 8
-_FAR = 1e300
+FAR = 1e300
+"""Sizes are capped at this, so that they stay finite."""
 # No name in a roll holds a space.
 _DICE_OF = "dice of "
 
@@ -61,9 +62,9 @@ def reach(node: Node, names: Mapping[str, float]) -> float:
             for symbol, operand in zip(operators, rest, strict=True):
                 other = reach(operand, names)
                 if symbol in ("+", "-", "*"):
-                    far = min(far * other if symbol == "*" else far + other, _FAR)
+                    far = min(far * other if symbol == "*" else far + other, FAR)
                 elif isinstance(operand, tree.Constant) and isinstance(operand.value, Rational) and other:
-                    far = min(far / other, _FAR)
+                    far = min(far / other, FAR)
         case tree.Call(maths.mod, (_, divisor)):
             far = reach(divisor, names)
         case tree.Call(pools.lowest, (tree.Call(pools.totals, rolls),)):
@@ -79,7 +80,7 @@ def reach(node: Node, names: Mapping[str, float]) -> float:
             far = max(far, reach(default, names)) if default else far
         case _:
             far = max((reach(child, names) for child in node.children), default=1)
-    return min(far, _FAR)
+    return min(far, FAR)
 
 
 def _dice(node: Node, names: Mapping[str, float]) -> float:
@@ -92,7 +93,7 @@ def _dice(node: Node, names: Mapping[str, float]) -> float:
         case tree.Let(name, value, body):
             return _dice(body, _naming(name, value, names))
         case tree.Each(_, pool, body):
-            return min(_dice(pool, names) * _dice(body, _in_each(node, names)), _FAR)
+            return min(_dice(pool, names) * _dice(body, _in_each(node, names)), FAR)
         case tree.Call(hands.deck, (die,)):
             cards = (
                 sum(copies for _, copies in die.value.faces.rows)
@@ -122,18 +123,18 @@ def _bytes(node: Node, names: Mapping[str, float], *, first_notation: bool) -> f
         case tree.Let(name, value, body):
             return of(value) + of(body, _naming(name, value, names))
         case tree.Repeat(times, roll):
-            return min(of(times) + reach(times, names) * (1 + of(roll)), _FAR)
+            return min(of(times) + reach(times, names) * (1 + of(roll)), FAR)
         case tree.Each(_, pool, body):
-            return min(of(pool) + _dice(pool, names) * (4 + of(body, _in_each(node, names))), _FAR)
+            return min(of(pool) + _dice(pool, names) * (4 + of(body, _in_each(node, names))), FAR)
     below = math.fsum(map(of, node.children))
     match node:
         case tree.Dice(count, die) | tree.Reroll(count, die):
             each = die_bytes(reach(terms.plain_die(die), names))
-            return min(below + reach(count, names) * each * (8 if terms.explodes(die) else 1), _FAR)
+            return min(below + reach(count, names) * each * (8 if terms.explodes(die) else 1), FAR)
         case tree.Draw(count, deck):
-            return min(below + reach(count, names) * die_bytes(reach(deck, names)), _FAR)
+            return min(below + reach(count, names) * die_bytes(reach(deck, names)), FAR)
         case tree.Deal(count, _):
-            return min(below + reach(count, names) * 8, _FAR)
+            return min(below + reach(count, names) * 8, FAR)
         case tree.Call(symbols.Literal(), fields):
             return below + len(fields)
         case tree.Call(hands.deck):
