@@ -11,7 +11,7 @@ import pytest
 
 from tests.examples import assert_same, read, refusal
 from xldice import DICE_BATTLE, DICE_DIST, DICE_MEAN, DICE_RUIN, DICE_SESSION
-from xldice.games import levels, stretches
+from xldice.games import doubling, levels
 from xldice.games.walk import game_of, walk
 
 CARNIVAL = "let n=count(3d6,6); if(n=0,-1,n)"
@@ -94,7 +94,7 @@ def test_joined_stretches_keep_their_digits():
     assert_same(DICE_RUIN("d{1:1,-1:1,0:5}", 6000, 8000), 0.25)
     game = walk(game_of(read("d{1:1001,-1:1000}"), 5000, 9000))
     odds = Fraction(1000, 1001)
-    assert_same(stretches.ruin(game), (odds**5000 - odds**9000) / (1 - odds**9000))
+    assert_same(doubling.ruin(game), (odds**5000 - odds**9000) / (1 - odds**9000))
 
 
 def test_a_fair_game():

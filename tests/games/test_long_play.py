@@ -14,7 +14,7 @@ from tests.examples import assert_same, read, refusal
 from xldice import DICE_BANKROLL, DICE_KELLY, DICE_RUIN, DICE_SESSION, budget, limits
 from xldice.catalogue import reply
 from xldice.games import forward, rounding, ruin
-from xldice.games.martingales import exponent
+from xldice.games.martingales import lundberg_exponent
 from xldice.games.walk import game_of
 
 FINE = Fraction("1.107482099833")
@@ -102,7 +102,9 @@ def test_the_doubt_covers_what_is_left_out(seed, monkeypatch):
     bet = generated(random.Random(seed), 2)
     play = forward.Play(game_of(read(written(bet)), 60, 200), 9, itemised=True).through(1000)
     lost = sum(part.sum() for part in play.lost.values())
-    assert abs(lost / forward.SCALE - broke(looped(bet, 2, 1000, 60, 200), 60)) <= play.doubt / forward.SCALE < 0.3
+    assert (
+        abs(lost / forward.SCALE - broke(looped(bet, 2, 1000, 60, 200), 60)) <= play.error_bound / forward.SCALE < 0.3
+    )
 
 
 @pytest.mark.parametrize("losses", [440, 700, 950])
@@ -112,7 +114,7 @@ def test_the_doubt_covers_what_a_large_prize_leaves_out(losses):
     game, house = game_of(read(written(bet)), 40, None), {-pay: ways for pay, ways in bet.items()}
     play, truth = forward.Play(game, 16).through(128), broke(looped(bet, 1, 128, 40), 40)
     lost = sum(part.sum() for part in play.lost.values())
-    assert abs(lost / forward.SCALE - truth) <= play.doubt / forward.SCALE < 0.01
+    assert abs(lost / forward.SCALE - truth) <= play.error_bound / forward.SCALE < 0.01
     money = DICE_BANKROLL(written(house), 0.01, 128)
     assert broke(looped(house, 1, 128, money), money) <= 0.01 < broke(looped(house, 1, 128, money - 1), money - 1)
 
@@ -160,9 +162,9 @@ def test_each_bound_holds_the_true_chance(seed):
     game = game_of(read(written(bet)), bankroll, goal := bankroll + chance.randint(2, 30))
     with budget.Budget(limits.RUIN_WORK):
         ever, soon = ruin.bounds(game, None).estimate, broke(looped(bet, 25, 300, bankroll, goal), bankroll)
-        assert holds(ruin.by_wald(game, exponent(game)), ever)
+        assert holds(ruin.by_wald(game, lundberg_exponent(game)), ever)
         assert holds(ruin._played(game, math.inf, 44, effort=10**6), ever)
-        assert ever - soon <= ruin._late(game, 300) + 1e-12
+        assert ever - soon <= ruin._late_ruin(game, 300) + 1e-12
         assert holds(ruin._bracketed(rounding.down_and_up(game, 0.15, 1), ruin._by_levels), ever)
         for bracket in (rounding.down_and_up(game, 0.11, 300), rounding.around_a_fit(game, 0.11, 300, 7)):
             assert holds(ruin._bracketed(bracket, lambda side: ruin._played(side, 300, 24)), soon)
@@ -177,7 +179,7 @@ def test_a_caution_gives_bounds_that_hold_the_chance():
 
 def test_lundbergs_exponent_keeps_the_digits_of_a_slight_edge():
     game = game_of(read("d{1:1000000000001,-1:1000000000000}"), 1, None)
-    assert exponent(game) == pytest.approx(math.log1p(1e-12), rel=1e-14, abs=0)
+    assert lundberg_exponent(game) == pytest.approx(math.log1p(1e-12), rel=1e-14, abs=0)
     assert "too large" in refusal("#NUM!", DICE_BANKROLL, "d{1.0555555555556:18,-1:19}", 0.05)
 
 
@@ -196,7 +198,7 @@ def test_bounds_too_far_apart_are_refused(monkeypatch):
 def test_a_bankroll_in_doubt_says_between_what(monkeypatch):
     bet = "d{1.13:40,2:3,-1:48}"
     truth = DICE_BANKROLL(bet, 0.01)
-    monkeypatch.setattr(ruin, "bounds", lambda game, rounds: ruin.by_wald(game, exponent(game)))
+    monkeypatch.setattr(ruin, "bounds", lambda game, rounds: ruin.by_wald(game, lundberg_exponent(game)))
     [caution] = reply("DICE_BANKROLL", [bet, 0.01]).cautions
     least, most = map(int, re.search(r"from (\d+) to (\d+)", caution).groups())
     assert least <= truth <= most <= least + 3

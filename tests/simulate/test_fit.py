@@ -8,7 +8,7 @@ import xldice
 from tests.generated import rolls
 from tests.simulate.fit import UNLIKELY, against_exact, by_outcome, p_value, tally
 from xldice import DiceError
-from xldice.simulate import sizes, terms
+from xldice.simulate import batching, sizes
 from xldice.simulate.bits import Bits
 
 # Between them these take every path through the simulator.
@@ -62,7 +62,7 @@ def test_a_table_as_the_roll_fits():
 @pytest.mark.parametrize("roll", ["40d6", "30d4!cs>=3", "5d6kh2", "let p=3d6; 4#(max(p)+d2)", "draw(4,d9)"])
 def test_rolls_too_big_for_the_room_fit(roll, monkeypatch):
     assert sizes.ROOM > 32
-    monkeypatch.setattr(terms, "ROOM", 32)
+    monkeypatch.setattr(batching, "ROOM", 32)
     assert against_exact(roll, 250) > UNLIKELY
 
 

@@ -16,9 +16,9 @@ from tests.simulate.fit import UNLIKELY, against_exact, by_outcome, p_value, tal
 from tests.simulate.test_language import BOOST, KNOWN, binomial, geometric, listing
 from tests.simulate.test_seeds import CRAPS
 from xldice import DiceError, limits
-from xldice.simulate import Stream, Sums, Tally, Values, blocks, rounds, scope, sizes, stepping
+from xldice.simulate import Stream, Sums, Tally, Values, blocks, rounds, scope, sizes, step_tables
+from xldice.simulate.arrays import looked_up
 from xldice.simulate.bits import LaterBits
-from xldice.simulate.values import looked_up
 
 ATTACK = "let a=2d20kh; if(a=20, 4d6+4, if(a>1 and a+7>=15, 2d6+4, 0))"
 SLAIN = "times(3, s=(dead:0,hp:2), let x=if(d2=1,d3,0); if(x>=s.hp,(dead:s.dead+1,hp:2),s-(hp:x))).dead"
@@ -30,7 +30,7 @@ FIRST_LATER = 2**19
 def at_once(monkeypatch):
     """The later methods from the first trial on, however few the trials."""
     monkeypatch.setattr(sizes, "PINNED_TRIALS", 0)
-    monkeypatch.setattr(scope, "BULK", 8)
+    monkeypatch.setattr(scope, "LEAST_QUICK_TRIALS", 8)
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def used(monkeypatch):
         method = getattr(owner, name)
         monkeypatch.setattr(owner, name, lambda *given: names.add(name) or method(*given))
 
-    for owner, name in ((rounds, "total"), (stepping.Table, "after"), (stepping.Table, "until_stopped")):
+    for owner, name in ((rounds, "total"), (step_tables.Table, "after"), (step_tables.Table, "until_stopped")):
         spy(owner, name)
     return names
 
@@ -195,7 +195,7 @@ def test_generated_rolls_fit(roll):
         assume(False)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sizes, "PINNED_TRIALS", 0)
-        patch.setattr(scope, "BULK", 8)
+        patch.setattr(scope, "LEAST_QUICK_TRIALS", 8)
         assert p_value(tally(roll, 4000), chances) > UNLIKELY
 
 
@@ -204,8 +204,8 @@ def test_generated_programs_fit_their_listed_meaning(at_once):
 
 
 def test_the_trials_that_outlast_the_table_go_on_without_it(at_once, monkeypatch):
-    monkeypatch.setattr(stepping, "_STRAGGLERS", 10**9)
-    monkeypatch.setattr(stepping, "_LEAST_LOOKUPS_TOGETHER", 1)
+    monkeypatch.setattr(step_tables, "_STRAGGLERS", 10**9)
+    monkeypatch.setattr(step_tables, "_LEAST_LOOKUPS_TOGETHER", 1)
     assert p_value(tally("steps(s=0,d8,s=1)-1", 20_000), geometric(1 / 8)) > UNLIKELY
     assert p_value(tally(CRAPS, 20_000), GAMES[CRAPS][0]) > UNLIKELY
 

@@ -12,7 +12,7 @@ from xldice.exact.weights.distribution import normalised
 
 
 def battle(attackers: int, defenders: int, attack_dice: int, defence_dice: int, faces: int) -> exact.Distribution:
-    """The attackers left, or minus the defenders left."""
+    """The distribution of the attackers left at the end, or of minus the defenders left if those win."""
     armies = attackers + defenders
     attack_dice, defence_dice = min(attack_dice, attackers), min(defence_dice, defenders)
     most_lost = min(attack_dice, defence_dice)

@@ -21,7 +21,10 @@ class Fit(NamedTuple):
 
 
 def chi_square_tail(statistic: float, freedom: int) -> float:
-    """For whole degrees of freedom the tail is a finite sum of positive terms, so it keeps its digits far out."""
+    """The chance of a chi-square statistic at least this large.
+
+    For whole degrees of freedom it is a finite sum of positive terms, so it keeps its digits far out.
+    """
     half = statistic / 2
     if not half:
         return 1.0
@@ -31,6 +34,7 @@ def chi_square_tail(statistic: float, freedom: int) -> float:
 
 
 def fit(tallies: Mapping[Outcome, int], die: exact.Distribution) -> Fit:
+    """Tests how often each face was logged against the die's chances, and gives the verdict in words."""
     budget.spend(len(die) * (15_000 + die.bits**2 / 20))
     rolls = sum(tallies.values())
     expected = {outcome: rolls * Fraction(die.share(weight)) for outcome, weight in die.items()}

@@ -4,7 +4,7 @@ After n rounds the net win is n times the least pay, plus a whole number of the 
 cell. So a bet with two outcomes has a cell for each number of wins, whatever its decimals, and the barriers slope.
 
 Cells too far from a barrier to reach it leap many rounds at once. The others take a quarter of those rounds at a time,
-in the same way. Chances are only added and multiplied, and all that is left out is summed in `doubt`.
+in the same way. Chances are only added and multiplied, and all that is left out is summed in `error_bound`.
 """
 
 import math
@@ -20,7 +20,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from xldice import budget
 from xldice.exact.weights.distribution import Weights
-from xldice.games.martingales import Fall
+from xldice.games.martingales import FallBound
 from xldice.games.walk import Game
 
 # Scaling keeps the far tails clear of the subnormal range, where a processor crawls.
@@ -31,10 +31,12 @@ _SHORTEST_LEAP = 32
 _TILE = 128
 _ROUND_WORK = 5000
 _LEAP_WORK = 40_000
-Price = Callable[[float], float]
+WorkEstimator = Callable[[float], float]
 
 
 class Cells(NamedTuple):
+    """The chances of consecutive cells, from the cell numbered `first`."""
+
     first: int
     chances: Weights
     """Times `SCALE`."""
@@ -45,6 +47,7 @@ class Cells(NamedTuple):
 
 
 def _joined(parts: list[Cells]) -> Cells:
+    """The sum of the parts' chances, cell by cell."""
     parts = [part for part in parts if len(part.chances)] or parts[:1]
     if len(parts) == 1:
         return parts[0]
@@ -61,7 +64,7 @@ def _convolution_work(one: float, other: float) -> float:
 
 
 def _convolved(one: Weights, other: Weights) -> Weights:
-    """Long ones go as products of matrices, which a processor does several times faster."""
+    """Their convolution. Long ones go as products of matrices, which a processor does several times faster."""
     short, long = sorted((one, other), key=len)
     budget.hold(len(long) * 48)
     budget.spend(work := _convolution_work(len(short), len(long)))
@@ -77,15 +80,15 @@ def _convolved(one: Weights, other: Weights) -> Weights:
 
 
 def _round_works(cells: float, pays: int, span: float) -> tuple[float, float]:
-    """Of one round: as a convolution, and as a shifted copy for each pay."""
+    """The work of one round in two ways: as a convolution, and as a shifted copy for each pay."""
     return (cells + span) * (span * 0.35 if span <= 10 else 12 + span * 0.2), pays * (1300 + cells * 0.6) + span * 0.3
 
 
-def pricing(game: Game, rounds: float, rarity: float) -> Price:
-    """About how much work so many rounds take, for any spacing."""
+def work_estimator(game: Game, rounds: float, rarity: float) -> WorkEstimator:
+    """A function from the spacing of the pays to about how much work it takes to play so many rounds."""
     values, chances = game.values, game.chances
-    falls = Fall(values, chances), Fall(-values, chances)
-    spreads = Fall(values - chances @ values, chances), Fall(chances @ values - values, chances)
+    falls = FallBound(values, chances), FallBound(-values, chances)
+    spreads = FallBound(values - chances @ values, chances), FallBound(chances @ values - values, chances)
     barriers = float(game.broke), float(game.goal)
     leaps = [_SHORTEST_LEAP * 4**level for level in range(12) if _SHORTEST_LEAP * 4**level * 4 <= rounds]
     kernels = [sum(spread.reach(leap, rarity) for spread in spreads) for leap in [*leaps, rounds]]
@@ -146,14 +149,14 @@ class Play:
         self._kernel = np.zeros(self._places[-1] + 1)
         self._kernel[self._places] = np.ldexp(game.weights, -math.frexp(game.weights.sum())[1])
         total = sum(map(Fraction, self._kernel[self._places].tolist()))
-        self._mended = list(map(float, accumulate(repeat(1 / total, _SHORTEST_LEAP), mul, initial=Fraction(1))))
-        self._faint = math.exp(math.log(SCALE) - rarity)
-        falls = Fall(game.values, game.chances), Fall(-game.values, game.chances)
+        self._rescale = list(map(float, accumulate(repeat(1 / total, _SHORTEST_LEAP), mul, initial=Fraction(1))))
+        self._negligible = math.exp(math.log(SCALE) - rarity)
+        falls = FallBound(game.values, game.chances), FallBound(-game.values, game.chances)
         self._reaches = cache(
             lambda rounds: [math.ceil(Fraction(fall.reach(rounds, rarity)) / self.unit) for fall in falls]
         )
-        self._kernels = {1: (Cells(0, self._kernel * (self._mended[1] * SCALE)), 0.0)}
-        self.rounds, self.playing, self.doubt = 0, Cells(0, np.array([SCALE])), 0.0
+        self._kernels = {1: (Cells(0, self._kernel * (self._rescale[1] * SCALE)), 0.0)}
+        self.rounds, self.playing, self.error_bound = 0, Cells(0, np.array([SCALE])), 0.0
         self.lost: dict[int, Weights] = {}
         self.won: dict[int, Weights] = {}
 
@@ -172,11 +175,13 @@ class Play:
             yield
 
     def through(self, rounds: float) -> "Play":
+        """Plays until so many rounds are done or every game has ended, and gives itself."""
         for _ in self.stages(rounds):
             pass
         return self
 
     def _advanced(self, cells: Cells, done: int, rounds: int) -> Cells:
+        """The cells `rounds` later, after `done` so far. Those far from a barrier leap there, if that saves work."""
         if rounds < _SHORTEST_LEAP or not len(cells.chances):
             return self._divided(cells, done, rounds)
         budget.spend(6000)
@@ -193,12 +198,13 @@ class Play:
             return self._divided(cells, done, rounds)
         budget.spend(_LEAP_WORK + 4 * len(cells.chances))
         kernel, missing = self._leap(rounds)
-        self.doubt += float(far.chances.sum()) / SCALE * (missing + 2 * self._faint)
+        self.error_bound += float(far.chances.sum()) / SCALE * (missing + 2 * self._negligible)
         leapt = Cells(far.first + kernel.first, _convolved(far.chances, kernel.chances) / SCALE)
         near = cells.between(-math.inf, start), cells.between(stop, math.inf)
         return self._trimmed(_joined([leapt, *(self._divided(part, done, rounds) for part in near)]))
 
     def _divided(self, cells: Cells, done: int, rounds: int) -> Cells:
+        """As `_advanced`, but in four shorter parts, or round by round."""
         if not len(cells.chances):
             return cells
         if rounds <= _SHORTEST_LEAP:
@@ -212,27 +218,28 @@ class Play:
         """The chances of each cell after a power of two of rounds with no barrier, and their scaled error in all."""
         if rounds not in self._kernels:
             half, missing = self._leap(rounds // 2)
-            whole = Cells(2 * half.first, _convolved(half.chances, half.chances) / SCALE)
+            doubled = Cells(2 * half.first, _convolved(half.chances, half.chances) / SCALE)
             # What a short leap leaves out is left out many times over.
-            (first, chances), cut = _trim(whole, self._faint * min(rounds / 4096, 1))
+            (first, chances), cut = _trim(doubled, self._negligible * min(rounds / 4096, 1))
             self._kernels[rounds] = Cells(first, chances * (SCALE / chances.sum())), 2 * (missing + cut)
         return self._kernels[rounds]
 
-    def _trimmed(self, cells: Cells, mended: float = 1.0) -> Cells:
-        """`mended` is what the chances are still to be multiplied by."""
-        cells, cut = _trim(cells, self._faint / mended)
-        self.doubt += cut * mended
+    def _trimmed(self, cells: Cells, rescale: float = 1.0) -> Cells:
+        """Drops negligible cells into `error_bound`. The chances are still to be multiplied by `rescale`."""
+        cells, cut = _trim(cells, self._negligible / rescale)
+        self.error_bound += cut * rescale
         return cells
 
     def _round_by_round(self, cells: Cells, done: int, rounds: int) -> Cells:
+        """Plays up to `_SHORTEST_LEAP` single rounds, taking out the games that end after each."""
         (first, chances), kernel, spacing = cells, self._kernel, self.spacing
         backwards, shifts = kernel[::-1].copy(), list(zip(self._places, kernel[self._places].tolist(), strict=True))
-        work, priced = 0.0, -1
+        work, estimated_for = 0.0, -1
         for played in range(1, rounds + 1):
-            if len(chances) > priced:
-                priced = len(chances) + len(chances) // 8 + _SHORTEST_LEAP
-                budget.hold((priced + len(kernel)) * 24)
-                dense, sparse = _round_works(priced, len(shifts), len(kernel))
+            if len(chances) > estimated_for:
+                estimated_for = len(chances) + len(chances) // 8 + _SHORTEST_LEAP
+                budget.hold((estimated_for + len(kernel)) * 24)
+                dense, sparse = _round_works(estimated_for, len(shifts), len(kernel))
                 work = _ROUND_WORK + min(dense, sparse)
             budget.spend(work)
             if dense < sparse:
@@ -260,16 +267,20 @@ class Play:
                 break
             if len(kernel) > _TILE and played % 2 == 0:
                 # A few large pays in a row are too rare to follow.
-                first, chances = self._trimmed(Cells(first, chances), self._mended[played])
-                priced = -1
+                first, chances = self._trimmed(Cells(first, chances), self._rescale[played])
+                estimated_for = -1
                 if not len(chances):
                     break
-        return Cells(first, chances * self._mended[rounds])
+        return Cells(first, chances * self._rescale[rounds])
 
     def _end(
         self, ends: dict[int, Weights], barrier: int, gap: int, skipped: int, gone: Weights, done: int, played: int
     ) -> None:
-        share = self._mended[played] * (1 if self._counted is None else self._counted[done + played])
+        """Adds the games that are `gone` past a barrier in round `done + played` to `ends`.
+
+        The cells past the barrier start `gap` units from it, and `gone` starts after the first `skipped` of them.
+        """
+        share = self._rescale[played] * (1 if self._counted is None else self._counted[done + played])
         key = barrier + gap * self._itemised
         if key not in ends:
             budget.hold(len(ends) * (len(self._kernel) * 8 + 200))
@@ -281,13 +292,13 @@ class Play:
             cells += gone * share
 
 
-def _trim(cells: Cells, faint: float) -> tuple[Cells, float]:
-    """Without the faint cells at either end, and the sum of those."""
+def _trim(cells: Cells, negligible: float) -> tuple[Cells, float]:
+    """Without the negligible cells at either end, and the sum of those."""
     chances = cells.chances
-    if not len(chances) or min(chances[0], chances[-1]) >= faint:
+    if not len(chances) or min(chances[0], chances[-1]) >= negligible:
         return cells, 0.0
     budget.spend(8000 + len(chances) / 2)
-    seen = chances >= faint
+    seen = chances >= negligible
     start, stop = int(seen.argmax()), len(seen) - int(seen[::-1].argmax())
     stop *= bool(seen[start])
     return Cells(cells.first + start, chances[start:stop]), float(chances[:start].sum() + chances[stop:].sum())

@@ -19,7 +19,7 @@ class Row(NamedTuple):
 
 
 def lined_up(roll: Roll, table: exact.Table, counts: Mapping[Outcome, int]) -> list[Row]:
-    """The table's rows. A trial past the end of an endless roll's table gets a row too, with a chance of 0."""
+    """A row of count and chance for each outcome. One past the end of an endless roll's table has a chance of 0."""
     budget.spend(len(table.outcomes) * 1500)
     chances = dict(zip(table.outcomes, map(float, table.exactly), strict=True))
     outcomes = list(chances)
@@ -29,7 +29,7 @@ def lined_up(roll: Roll, table: exact.Table, counts: Mapping[Outcome, int]) -> l
 
 
 def _step(numbers: list[Rational]) -> Rational:
-    """The largest step that all of them are whole steps apart by. Next to 0 if they lie on no grid."""
+    """The greatest common divisor of the numbers' differences, or 0 if they lie on no coarse grid."""
     unit = 1
     for number in numbers:
         if (unit := math.lcm(unit, number.denominator)) > 10**9:

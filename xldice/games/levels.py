@@ -1,4 +1,4 @@
-"""The exact chance of ruin with no last round, for a walk on whole steps."""
+"""Gambler's ruin, exactly, with no last round: an absorbing chain whose states are the levels of money."""
 
 import math
 from decimal import MAX_EMAX, MIN_EMIN, Decimal, Overflow, localcontext
@@ -7,10 +7,10 @@ import numpy as np
 
 from xldice import budget, limits
 from xldice.exact.weights.distribution import Weights
-from xldice.games import stretches
+from xldice.games import doubling
 from xldice.games.walk import Walk
 
-# A way back that is this many e-foldings long is as good as none.
+# A chance of exp(-_FAR) is lost in a float's rounding beside 1, and one of exp(-_UNDERFLOW) is 0.
 _FAR = 38
 _UNDERFLOW = 750
 _DIGITS = 80
@@ -18,12 +18,12 @@ _HALVINGS = 140
 
 
 def ruin(game: Walk) -> float:
-    """For a bet that can win and can lose. With no goal, it must have an edge."""
+    """The chance of ruin, for a bet that can win and can lose. With no goal, it must have an edge."""
     decay = _decay(game)
     if decay * game.broke > _UNDERFLOW:
         return 0.0
     if decay:
-        return _against_the_drift(game, decay)
+        return _tilted_ruin(game, decay)
     if math.isinf(game.goal):
         # The edge is too slight for a float to show.
         return float(_root(game) ** int(game.broke))
@@ -34,18 +34,21 @@ def ruin(game: Walk) -> float:
     return float(_depths(game).sum())
 
 
-def pricing(span: tuple[float, float], room: float, step: float) -> float:
-    """About how much work pays from the least to the greatest of `span` take, with this much money between the ends."""
+def estimated_work(span: tuple[float, float], room: float, step: float) -> float:
+    """About how much work `ruin` takes if the pays are whole multiples of `step`.
+
+    `span` has the least and greatest pay, and `room` is the money between ruin and the goal.
+    """
     moves = [math.floor(span[0] / step), math.ceil(span[1] / step)]
     game = Walk(moves, np.ones(2), 2.0, 1, room / step + 1)
-    return min(_work(game), stretches.work(game))
+    return min(_work(game), doubling.work(game))
 
 
-def _against_the_drift(game: Walk, decay: float) -> float:
-    """For a bet with an edge, whose ruin may be very rare.
+def _tilted_ruin(game: Walk, decay: float) -> float:
+    """The chance of ruin by exponential tilting, for a bet with an edge, whose ruin may be very rare.
 
-    Each level would add its rounding to so small a chance. So the walk is tilted by r^move, which makes ruin likely,
-    and the tilt is taken out again with digits to spare.
+    Each level would add its rounding to so small a chance. So each move's weight is multiplied by r^move, which makes
+    ruin likely, and the tilt is taken out again with digits to spare.
     """
     root, out_of_reach = _root(game), -game.moves[0] + _FAR / decay
     with localcontext(prec=_DIGITS):
@@ -64,8 +67,8 @@ def _against_the_drift(game: Walk, decay: float) -> float:
 
 def _depths(game: Walk) -> Weights:
     """The chance of ruin at each depth below the level where the money is gone."""
-    if _work(game) > limits.SECOND / 4 and stretches.work(game) < _work(game):
-        return stretches.ruin(game)
+    if _work(game) > limits.SECOND / 4 and doubling.work(game) < _work(game):
+        return doubling.ruin(game)
     return _eliminated(game)
 
 
@@ -106,7 +109,7 @@ def _work(game: Walk) -> float:
 
 
 def _eliminated(game: Walk) -> Weights:
-    """Removes the levels one at a time from the goal down, with no subtraction.
+    """`_depths` by state elimination: removes the levels one at a time from the goal down, with no subtraction.
 
     Row i of `falls` is for a start i levels above the one in hand. It holds the chance of first coming back down to
     that level or below at each depth, and last the chance of reaching the goal before that.

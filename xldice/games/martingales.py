@@ -16,10 +16,10 @@ _ORDERS = np.arange(2, 14)
 _TAYLOR = 1 / np.cumprod(_ORDERS, dtype=np.float64)
 
 
-class Fall:
-    """How far a running total of some values can fall, by Ville's inequality. Each rate t gives a true bound.
+class FallBound:
+    """Chernoff bounds on how far a running total of random values can fall, by Ville's inequality.
 
-    A rarity r stands for the chance exp(-r).
+    Each rate t gives a true bound, and the best on a grid is taken. A *rarity* r stands for the chance exp(-r).
     """
 
     def __init__(self, values: Weights, chances: Weights) -> None:
@@ -34,7 +34,7 @@ class Fall:
         self._growth = top + np.log(np.exp(powers - top[:, None]).sum(axis=1)) + 1e-15 * (1 + abs(top))
 
     def reach(self, rounds: float, rarity: float) -> float:
-        """A fall that is passed within so many rounds with at most that chance."""
+        """A fall so deep that the chance of passing it within so many rounds is at most exp(-rarity)."""
         likely = ((rarity + rounds * np.maximum(self._growth, 0)) / self._rates).min()
         return min(float(likely), self.worst * rounds) * (1 + 1e-12)
 
@@ -49,13 +49,13 @@ class Fall:
             return float((self._rates * fall - rounds * self._growth)[self._growth < 0].max(initial=0))
 
     def line(self, rounds: float, rarity: float) -> tuple[float, float]:
-        """A margin and a slope. Ever to fall by margin + n slope in n rounds has at most that chance."""
+        """A margin and a slope: ever to fall by margin + n slope in n rounds has a chance of at most exp(-rarity)."""
         best = ((rarity + rounds * self._growth) / self._rates).argmin()
         return float(rarity / self._rates[best]), float(self._growth[best] / self._rates[best])
 
 
-def exponent(game: Game) -> float:
-    """Lundberg's exponent: the t other than 0 at which M(t) is 1. It has the sign of the edge."""
+def lundberg_exponent(game: Game) -> float:
+    """The t other than 0 at which M(t) is 1. It has the sign of the edge."""
     mean, chances = game.mean, game.chances
     sign = (mean > 0) - (mean < 0)
     values, edge = game.values * sign, abs(float(mean))
@@ -77,10 +77,11 @@ def exponent(game: Game) -> float:
     return sign * low
 
 
-def wald(game: Game, rate: float, net: Any) -> tuple[Any, Any]:
-    """The least and most chance of ruin with no last round, from each of these net wins. `rate` is the `exponent`.
+def wald_bounds(game: Game, rate: float, net: Any) -> tuple[Any, Any]:
+    """Wald's bounds on the chance of ruin with no last round, low and high, from each of these net wins.
 
-    The martingale fixes the chance once the places where play ends are known, and each is within a pay of its barrier.
+    `rate` is Lundberg's exponent. The martingale fixes the chance once the places where play ends are known, and each
+    is within a pay of its barrier.
     """
 
     def ending(bottom: float, top: float) -> Any:
@@ -97,7 +98,7 @@ def wald(game: Game, rate: float, net: Any) -> tuple[Any, Any]:
 
 
 def lifetime(game: Game) -> float:
-    """About how many rounds it takes for nearly every game to be decided. It only prices work."""
+    """About how many rounds it takes for nearly every game to be decided. It is used only to estimate work."""
     values, chances = game.values, game.chances
     scale = float(abs(values).max()) or 1.0
     mean = float(chances @ values) / scale

@@ -11,6 +11,8 @@ from xldice.errors import BadValue
 
 
 class Figures(NamedTuple):
+    """The figures of a bet's net win, for a stake of 1."""
+
     mean: Rational
     stdev: float
     wins: float
@@ -19,10 +21,12 @@ class Figures(NamedTuple):
     """Whether its worst is to win nothing, as when an event or a pay "for 1" was written for a net win."""
 
     def staked(self, stake: Rational) -> "Figures":
+        """The same figures for another stake."""
         return self._replace(mean=self.mean * stake, stdev=self.stdev * stake, wins=self.wins * (stake > 0))
 
 
 def figures(bet: Roll) -> Figures:
+    """The exact figures of a bet. Refuses one that can give a label or a record."""
     bet.refuse_records()
     odds = exact.odds(bet).roll
     if odds.numbers < len(odds):

@@ -16,6 +16,8 @@ from xldice.exact.weights.distribution import Weights
 
 
 class Returns(NamedTuple):
+    """The columns of a pay table: each outcome, its chance, its net win, and their product."""
+
     outcomes: Sequence[Any]
     chances: Weights
     wins: Weights
@@ -37,6 +39,7 @@ class Game:
         return Roll(tree.Lookup(self.roll.root, pays, tree.Constant(-self.stake)), self.roll.parameters)
 
     def mean(self) -> Fraction:
+        """The mean net win of one round."""
         return exact.mean(self.bet)
 
     def returns(self) -> Returns:

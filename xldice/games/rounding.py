@@ -10,7 +10,7 @@ import numpy as np
 from xldice import budget
 from xldice.exact.weights.distribution import Weights
 from xldice.exact.weights.lattice import shared_step
-from xldice.games.martingales import Fall
+from xldice.games.martingales import FallBound
 from xldice.games.walk import Game
 
 _STEPS_TRIED = 2000
@@ -18,11 +18,14 @@ _ROUND_DENOMINATOR = 100
 
 
 class Bracket(NamedTuple):
-    """On the same throws, the true game is never behind `worse` nor ahead of `better`, but for the chance `doubt`."""
+    """Two games that bound the true one: on the same throws, it is never behind `worse` nor ahead of `better`.
+
+    That may fail with a chance of at most `error_bound`.
+    """
 
     worse: Game
     better: Game
-    doubt: float
+    error_bound: float
     share: float
     """How far the true game's mean is along the way from the worse game's to the better's."""
     width: float
@@ -48,8 +51,8 @@ def _parts(length: Fraction, least: float, game: Game) -> tuple[Weights, Weights
     return parts, float(length) / parts
 
 
-def best_step(game: Game, least: float, whole: Callable[[Any], Any]) -> Fraction:
-    """The step, of at least this size, for which `whole` moves the pays least on average.
+def best_step(game: Game, least: float, to_integer: Callable[[Any], Any]) -> Fraction:
+    """The step, of at least `least`, whose multiples the pays are nearest to on average when rounded by `to_integer`.
 
     It divides the pays that are round already, or the likeliest. One fine pay so gets its best rational approximation.
     """
@@ -60,13 +63,13 @@ def best_step(game: Game, least: float, whole: Callable[[Any], Any]) -> Fraction
     for length in {abs(Fraction(each)) for each in (round_ones, likeliest) if not -least < each < least}:
         parts, steps = _parts(length, least, game)
         moves = values / steps[:, None]
-        moved = abs(whole(moves.round(7)) - moves) @ chances * steps
+        moved = abs(to_integer(moves.round(7)) - moves) @ chances * steps
         found += [(moved[best], length / int(parts[best])) for best in moved.argsort(kind="stable")[:1]]
     return min(found)[1]
 
 
 def down_and_up(game: Game, least: float, rounds: float) -> Bracket:
-    """Every pay rounded down, and every pay rounded up."""
+    """The bracket with every pay rounded down, and every pay rounded up, to steps of at least `least`."""
     down, up = best_step(game, least, np.floor), best_step(game, least, np.ceil)
     worse, better = [pay // down * down for pay in game.pays], [-(-pay // up) * up for pay in game.pays]
     below, above = (
@@ -74,7 +77,7 @@ def down_and_up(game: Game, least: float, rounds: float) -> Bracket:
         for pays in (worse, better)
     )
     gap = below + above
-    return Bracket(game.paying(worse), game.paying(better), 0.0, gap and below / gap, gap * rounds)
+    return Bracket(game.with_pays(worse), game.with_pays(better), 0.0, gap and below / gap, gap * rounds)
 
 
 def fitted(game: Game, least: float) -> list[Fraction]:
@@ -90,20 +93,23 @@ def fitted(game: Game, least: float) -> list[Fraction]:
     return [start + step * int(move) for move in moves[best]]
 
 
-def errors(game: Game, pays: list[Fraction]) -> tuple[Fall, Fall]:
+def errors(game: Game, pays: list[Fraction]) -> tuple[FallBound, FallBound]:
     """How far the true running total can fall behind that of these pays, and how far it can get ahead."""
     budget.spend(len(pays) * 5000)
     excess = np.array([float(true - pay) for true, pay in zip(game.pays, pays, strict=True)])
-    return Fall(excess, game.chances), Fall(-excess, game.chances)
+    return FallBound(excess, game.chances), FallBound(-excess, game.chances)
 
 
 def around_a_fit(game: Game, least: float, rounds: float, rarity: float) -> Bracket:
-    """The errors of fitted pays mostly cancel, so in long play their total grows only as the root of the rounds."""
+    """The bracket around `fitted` pays, which fails with a chance of at most exp(-rarity).
+
+    Their errors mostly cancel, so in long play the bracket widens only as the root of the rounds.
+    """
     pays, sides, width = fitted(game, least), [], 0.0
     for sign, fall in zip((-1, 1), errors(game, pays), strict=True):
         margin, slope = fall.line(rounds, rarity)
         start = sign * Fraction(margin)
-        side = game.paying([pay + sign * Fraction(slope) for pay in pays])
+        side = game.with_pays([pay + sign * Fraction(slope) for pay in pays])
         sides.append(side._replace(broke=game.broke + start, goal=game.goal - start))
         width += margin + slope * rounds
     # A start that is moved at all puts the games that end exactly on a barrier in doubt.

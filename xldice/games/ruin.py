@@ -16,13 +16,13 @@ from xldice.exact.kernels import sums
 from xldice.exact.weights.distribution import Distribution, Weights, running
 from xldice.games import forward, levels, rounding
 from xldice.games.forward import FULL_RARITY, SCALE, Play
-from xldice.games.martingales import Fall, exponent, lifetime, wald
-from xldice.games.walk import Game, walk, within
+from xldice.games.martingales import FallBound, lifetime, lundberg_exponent, wald_bounds
+from xldice.games.walk import Game, try_within, walk
 
 # Bounds this close, as a share of the chance, are no further apart than the rounding of floats.
 _EXACT = 1e-12
 _CLOSE = 2e-3
-# Each effort is made while the bounds are further apart than its share of the chance.
+# Pairs of work and share: so much work is tried while the bounds differ by more than that share of the chance.
 _EFFORTS = ((limits.SECOND / 50, _EXACT), (limits.SECOND / 8, 1e-6), (limits.SECOND, _CLOSE))
 # What play leaves out is so many e-foldings rarer than ruin: for an exact answer, and for a bound.
 _EXACT_RARITY, _ROUGH_RARITY = 44, 24
@@ -34,15 +34,18 @@ _TOO_MUCH = "this is too much work to compute: try a smaller bankroll or fewer r
 
 
 class Bounds(NamedTuple):
+    """An estimate of a chance, with proved bounds on it."""
+
     low: float
     estimate: float
     high: float
 
     def closer_than(self, share: float) -> bool:
+        """Whether the bounds differ by at most this share of the chance."""
         return self.high - self.low <= share * self.high + 1e-305
 
     def narrowed(self, other: "Bounds") -> "Bounds":
-        """What both allow, with the estimate of the closer."""
+        """The intersection of the two, with the estimate of the narrower."""
         low, high = max(self.low, other.low), min(self.high, other.high)
         closer = min(self, other, key=lambda bounds: bounds.high - bounds.low)
         return Bounds(min(low, high), min(max(closer.estimate, low), high), high)
@@ -57,13 +60,13 @@ class Bounds(NamedTuple):
         return f"between {low:.15g} and {high:.15g}"
 
 
-def _exactly(chance: float) -> Bounds:
+def _exact_bounds(chance: float) -> Bounds:
     return Bounds(chance, chance, chance)
 
 
 def ruin(game: Game, rounds: int | None) -> float:
-    """The chance, with a caution if it is not exact."""
-    found = useful(bounds(game, rounds))
+    """The chance of going broke within so many rounds, or ever if `None`. It gives a caution if it is not exact."""
+    found = close_enough(bounds(game, rounds))
     if not found.closer_than(_EXACT):
         caution(
             f"the chance of ruin is not exact, since pays so fine or play so long would be too much work, but it is "
@@ -72,8 +75,8 @@ def ruin(game: Game, rounds: int | None) -> float:
     return found.estimate
 
 
-def useful(found: Bounds) -> Bounds:
-    """Refuses bounds that are too far apart to price a game by."""
+def close_enough(found: Bounds) -> Bounds:
+    """The same bounds, or a refusal if they are too far apart to price a game by."""
     if found.high - found.low > max(min(found.high * limits.RUIN_SHARE, limits.RUIN_GAP), limits.RUIN_TRIFLE):
         if not found.low:
             raise TooBig(_TOO_MUCH)
@@ -85,14 +88,15 @@ def useful(found: Bounds) -> Bounds:
 
 
 def bounds(game: Game, rounds: int | None) -> Bounds:
+    """The closest bounds on the chance of ruin that the budget allows. `rounds` is `None` for no last round."""
     try:
         return _with_no_last_round(game) if rounds is None else _with_a_last_round(game, min(rounds, _MOST_ROUNDS))
     except budget.OverBudget:
         raise TooBig(_TOO_MUCH) from None
 
 
-def _settled(game: Game, rounds: float | None) -> float | None:
-    """The chance, where it is plainly 0 or 1."""
+def _trivial(game: Game, rounds: float | None) -> float | None:
+    """The chance of ruin where it is plainly 0 or 1, or else `None`."""
     if game.broke <= 0:
         return 1.0
     if game.goal <= 0 or game.pays[0] >= 0:
@@ -103,30 +107,30 @@ def _settled(game: Game, rounds: float | None) -> float | None:
 
 
 def _by_levels(game: Game) -> Bounds:
-    settled = _settled(game, None)
-    return _exactly(levels.ruin(walk(game)) if settled is None else settled)
+    trivial = _trivial(game, None)
+    return _exact_bounds(levels.ruin(walk(game)) if trivial is None else trivial)
 
 
 def by_wald(game: Game, rate: float) -> Bounds:
-    """With no last round, and at no cost. `rate` is Lundberg's exponent."""
-    low, high = map(float, wald(game, rate, np.float64(0)))
+    """Wald's bounds on ruin with no last round, which cost next to nothing. `rate` is Lundberg's exponent."""
+    low, high = map(float, wald_bounds(game, rate, np.float64(0)))
     return Bounds(low, (low + high) / 2, high)
 
 
-def _with_no_last_round(game: Game, patience: float = limits.EXACT_WORK) -> Bounds:
-    """`patience` is the most work to give to the exact method."""
-    if (settled := _settled(game, None)) is not None:
-        return _exactly(settled)
-    game = game.given(bool)
-    if quick := within(limits.SECOND / 2, partial(_by_levels, game)):
+def _with_no_last_round(game: Game, exact_work: float = limits.EXACT_WORK) -> Bounds:
+    """Tries the exact chain, for up to `exact_work`, and then Wald's bounds, narrowed by rounding the pays."""
+    if (trivial := _trivial(game, None)) is not None:
+        return _exact_bounds(trivial)
+    game = game.restricted_to(bool)
+    if quick := try_within(limits.SECOND / 2, partial(_by_levels, game)):
         return quick
-    rate = exponent(game)
+    rate = lundberg_exponent(game)
     found = by_wald(game, rate)
-    if forward.pricing(game, min(lifetime(game), 1e5), _EXACT_RARITY)(float(game.spacing)) < limits.SECOND:
+    if forward.work_estimator(game, min(lifetime(game), 1e5), _EXACT_RARITY)(float(game.spacing)) < limits.SECOND:
         found = found.narrowed(_played(game, math.inf, _EXACT_RARITY, effort=limits.SECOND))
     if found.closer_than(_EXACT):
         return found
-    if slow := within(patience, partial(_by_levels, game)):
+    if slow := try_within(exact_work, partial(_by_levels, game)):
         return slow
     values = game.values
     far = 40 / abs(rate) - values[0] if rate else math.inf
@@ -134,38 +138,41 @@ def _with_no_last_round(game: Game, patience: float = limits.EXACT_WORK) -> Boun
     for effort, share in _EFFORTS:
         if found.closer_than(share) or room > 1e100:
             break
-        least = rounding.finest(game, partial(levels.pricing, (values[0], values[-1]), room), effort)
+        least = rounding.finest(game, partial(levels.estimated_work, (values[0], values[-1]), room), effort)
         bracket = rounding.down_and_up(game, least, 1)
-        found = found.narrowed(within(4 * effort, partial(_bracketed, bracket, _by_levels)) or found)
+        found = found.narrowed(try_within(4 * effort, partial(_bracketed, bracket, _by_levels)) or found)
     return found
 
 
 def _with_a_last_round(game: Game, rounds: int) -> Bounds:
-    if (settled := _settled(game, rounds)) is not None:
-        return _exactly(settled)
-    rarity = Fall(game.values, game.chances).rarity(float(game.broke), rounds)
+    """Tries to play the true game forward, and then games with rounder pays on either side of it."""
+    if (trivial := _trivial(game, rounds)) is not None:
+        return _exact_bounds(trivial)
+    rarity = FallBound(game.values, game.chances).rarity(float(game.broke), rounds)
     if rarity > FULL_RARITY:
-        return _exactly(0.0)
+        return _exact_bounds(0.0)
     game, found = _capped(game, rounds), Bounds(0.0, 0.0, math.exp(-rarity))
     length = min(rounds, lifetime(game))
     for depth, allowed in ((_EXACT_RARITY, limits.EXACT_WORK), (_ROUGH_RARITY, limits.EXACT_WORK * 0.6)):
-        moving = _moving(game, rounds, rarity + depth)[0]
+        simpler = _simplified(game, rounds, rarity + depth)[0]
         # Where play may end early, its length is only a guess.
-        work = forward.pricing(moving, length, rarity + depth)(float(moving.spacing)) / (1 if length == rounds else 3)
-        if work < allowed * 1.2 and (played := within(allowed, partial(_played, game, rounds, depth))):
+        work = forward.work_estimator(simpler, length, rarity + depth)(float(simpler.spacing)) / (
+            1 if length == rounds else 3
+        )
+        if work < allowed * 1.2 and (played := try_within(allowed, partial(_played, game, rounds, depth))):
             return played
-    if (late := _late(game, rounds)) < found.high * _CLOSE:
+    if (late := _late_ruin(game, rounds)) < found.high * _CLOSE:
         ever = _with_no_last_round(game, limits.SECOND)
         found = found.narrowed(ever._replace(low=max(ever.low - late, 0.0)))
-    price = forward.pricing(game, length, rarity + _ROUGH_RARITY)
+    work_at = forward.work_estimator(game, length, rarity + _ROUGH_RARITY)
     # Each round costs something however coarse the pays are.
-    fixed = price(float(game.pays[-1] - game.pays[0]))
+    fixed = work_at(float(game.pays[-1] - game.pays[0]))
     for effort, share in _EFFORTS:
         if found.closer_than(share) or fixed > limits.EXACT_WORK / 4:
             break
         if effort < min(fixed, _EFFORTS[-1][0]):
             continue
-        least = rounding.finest(game, price, fixed * 1.5 + effort)
+        least = rounding.finest(game, work_at, fixed * 1.5 + effort)
         typical = min(rounds, length / 4) if length < rounds else rounds
         bracket = min(
             rounding.down_and_up(game, least, typical),
@@ -173,76 +180,81 @@ def _with_a_last_round(game: Game, rounds: int) -> Bounds:
             key=lambda bracket: bracket.width,
         )
         task = partial(_bracketed, bracket, partial(_played, rounds=rounds, depth=_ROUGH_RARITY))
-        found = found.narrowed(within(4 * (fixed * 1.5 + effort), task) or found)
+        found = found.narrowed(try_within(4 * (fixed * 1.5 + effort), task) or found)
     return found
 
 
 def for_every_bankroll(game: Game, rounds: int, rarity: float, allowed: float) -> Callable[[int], Bounds] | None:
-    """The chance of ruin from any bankroll with no goal, from one pass, unless that is more work than is allowed.
+    """A function from a bankroll to its chance of ruin with no goal, or `None` if that is more work than `allowed`.
 
-    The deepest that play falls has the distribution of a debt that each round adds to or pays off, but never below 0.
+    By Lindley's recursion, the deepest that play falls has the distribution of a debt that each round adds to or pays
+    off, but never below 0. So one pass serves all bankrolls.
     """
     # A pay of 0, if only with no chance, puts the floor on a cell in every round.
     debt = Game([*game.pays, 0], np.append(game.weights, 0), math.inf, math.inf)
-    debt = debt.paying(-pay for pay in debt.pays)
+    debt = debt.with_pays(-pay for pay in debt.pays)
     step = debt.spacing
     debt = debt._replace(broke=step)
-    if forward.pricing(debt, rounds, rarity)(float(step)) > allowed:
+    if forward.work_estimator(debt, rounds, rarity)(float(step)) > allowed:
         return None
-    play = within(2 * allowed, lambda: Play(debt, rarity, floored=True).through(rounds))
+    play = try_within(2 * allowed, lambda: Play(debt, rarity, floored=True).through(rounds))
     if play is None:
         return None
-    chances, lowest, doubt = play.playing.chances / SCALE, play.lowest * play.unit, play.doubt / SCALE
+    chances, lowest, error_bound = play.playing.chances / SCALE, play.lowest * play.unit, play.error_bound / SCALE
 
     def at(money: int) -> Bounds:
         chance = float(chances[max(math.ceil((money - lowest) / step), 0) :].sum())
-        return Bounds(max(chance * (1 - 1e-10) - doubt, 0.0), chance, chance * (1 + 1e-10) + doubt)
+        return Bounds(max(chance * (1 - 1e-10) - error_bound, 0.0), chance, chance * (1 + 1e-10) + error_bound)
 
     return at
 
 
 def work_of(game: Game, rounds: int, rarity: float) -> float:
     """About how much work the exact chance takes, if it is about exp(-rarity)."""
-    moving = _moving(game, rounds, rarity + _EXACT_RARITY)[0]
-    return forward.pricing(moving, min(rounds, lifetime(game)), rarity + _EXACT_RARITY)(float(moving.spacing))
+    simpler = _simplified(game, rounds, rarity + _EXACT_RARITY)[0]
+    return forward.work_estimator(simpler, min(rounds, lifetime(game)), rarity + _EXACT_RARITY)(float(simpler.spacing))
 
 
 def _bracketed(bracket: rounding.Bracket, solve: Callable[[Game], Bounds]) -> Bounds:
-    """A game that is never behind another is never broke unless the other is."""
+    """Bounds on the true game's ruin, from solving the worse and the better game.
+
+    A game that is never behind another is never broke unless the other is.
+    """
     worse, better = solve(bracket.worse), solve(bracket.better)
     estimate = worse.estimate ** (1 - bracket.share) * better.estimate**bracket.share
-    return Bounds(max(better.low - bracket.doubt, 0.0), estimate, min(worse.high + bracket.doubt, 1.0))
+    return Bounds(max(better.low - bracket.error_bound, 0.0), estimate, min(worse.high + bracket.error_bound, 1.0))
 
 
-def _late(game: Game, rounds: int) -> float:
+def _late_ruin(game: Game, rounds: int) -> float:
     """A bound on the chance of going broke only after so many rounds: of being so far down then, or no further."""
     values, chances, broke = game.values, game.chances, float(game.broke)
-    return math.exp(-max(Fall(way * values, chances).late_rarity(way * broke, rounds) for way in (1, -1)))
+    return math.exp(-max(FallBound(way * values, chances).late_rarity(way * broke, rounds) for way in (1, -1)))
 
 
 def _capped(game: Game, rounds: int) -> Game:
-    """With no pay much larger than it takes to decide the game, so that it needs few cells."""
+    """An equivalent game with no pay much larger than it takes to decide play, so that it needs few cells."""
     step, room = game.spacing, game.broke + game.goal
     most = Fraction(min(room, -game.pays[0] * rounds))
     least = Fraction(min(room, game.broke + max(game.pays[-1], 0) * rounds))
-    return game.paying(
+    return game.with_pays(
         pay - max((pay - most) // step, 0) * step + max((-least - pay) // step, 0) * step for pay in game.pays
     )
 
 
-def _moving(game: Game, rounds: float, rarity: float) -> tuple[Game, Callable[[], Weights | None]]:
+def _simplified(game: Game, rounds: float, rarity: float) -> tuple[Game, Callable[[], Weights | None]]:
     """The game without a jackpot that puts ruin out of reach, or else without pushes that make the cells finer.
 
-    With it comes the chance, for each n, that it gets to its nth round.
+    With it comes a function for the chance, for each n, that the simpler game gets to its nth round. That gives `None`
+    if the game is unchanged.
     """
     if len(game.pays) > 2 and rounds <= _MOST_MIXED_ROUNDS:
-        rest = game.given(lambda pay: pay < game.pays[-1])
-        safe = min(game.broke + game.goal, Fall(rest.values, rest.chances).reach(rounds, rarity))
+        rest = game.restricted_to(lambda pay: pay < game.pays[-1])
+        safe = min(game.broke + game.goal, FallBound(rest.values, rest.chances).reach(rounds, rarity))
         if game.pays[-1] >= safe and game.chances[-1] < 0.5:
             return rest, lambda: np.exp(np.arange(rounds + 1) * math.log1p(-game.chances[-1]))
-        moving = game.given(bool)
-        if moving.spacing > game.spacing:
-            return moving, partial(_reached, game, int(rounds))
+        simpler = game.restricted_to(bool)
+        if simpler.spacing > game.spacing:
+            return simpler, partial(_reached, game, int(rounds))
     return game, lambda: None
 
 
@@ -255,29 +267,29 @@ def _reached(game: Game, rounds: int) -> Weights:
 
 
 def _played(game: Game, rounds: float, depth: float, effort: float = math.inf) -> Bounds:
-    """Plays until the last round, until the rest can add nothing, or until the effort is spent.
+    """Bounds on ruin from playing forward: to the last round, until the rest can add nothing, or for this effort.
 
-    It leaves out what is `depth` e-foldings rarer than a bound on the answer.
+    It leaves out what is exp(`depth`) times rarer than a bound on the answer.
     """
-    if (settled := _settled(game, None if rounds == math.inf else rounds)) is not None:
-        return _exactly(settled)
-    stop, rate = budget.current().left - effort, exponent(game)
+    if (trivial := _trivial(game, None if rounds == math.inf else rounds)) is not None:
+        return _exact_bounds(trivial)
+    stop, rate = budget.current().left - effort, lundberg_exponent(game)
     ever = -math.log(max(by_wald(game, rate).high, 1e-320))
-    soon = 0 if rounds == math.inf else Fall(game.values, game.chances).rarity(float(game.broke), rounds)
+    soon = 0 if rounds == math.inf else FallBound(game.values, game.chances).rarity(float(game.broke), rounds)
     rarity = min(max(ever, soon) + depth, FULL_RARITY + 20)
-    moving, reached = _moving(game, rounds, rarity)
-    play = Play(moving, rarity, counted=reached())
+    simpler, reached = _simplified(game, rounds, rarity)
+    play = Play(simpler, rarity, counted=reached())
     lost = low = high = 0.0
     for _ in play.stages(rounds):
         lost = sum(float(part.sum()) for part in play.lost.values())
         chances = play.playing.chances
         budget.spend(60_000 + 60 * len(chances))
         nets = float(play.lowest * play.unit) + float(play.spacing * play.unit) * np.arange(len(chances))
-        low, high = (float(chances @ each) for each in wald(game, rate, nets))
+        low, high = (float(chances @ each) for each in wald_bounds(game, rate, nets))
         if rounds != math.inf:
             low, high = 0.0, high * (play.rounds < rounds)
         if high - low <= lost * math.exp(10 - depth) or budget.current().left < stop:
             break
-    doubt = play.doubt + math.exp(math.log(SCALE) - rarity)
-    ends = lost + low - doubt, lost + (low + high) / 2, lost + high + doubt
+    error_bound = play.error_bound + math.exp(math.log(SCALE) - rarity)
+    ends = lost + low - error_bound, lost + (low + high) / 2, lost + high + error_bound
     return Bounds(*(min(max(end / SCALE, 0.0), 1.0) for end in ends))

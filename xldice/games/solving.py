@@ -11,26 +11,26 @@ from xldice.core.numbers import Rational
 from xldice.errors import BadValue, DiceError, Impossible, TooBig
 
 Mean = Callable[[Rational], Rational]
-_DOUBLINGS: list[Rational] = [*(2**n for n in range(11)), *(10**n for n in (4, 5, 6, 7, 8, 10, 12, 15))]
-_BETWEEN: list[Rational] = [
+_COARSE_GRID: list[Rational] = [*(2**n for n in range(11)), *(10**n for n in (4, 5, 6, 7, 8, 10, 12, 15))]
+_FINE_GRID: list[Rational] = [
     *(Fraction(n, 10) for n in (5, 1, 9, 3, 7, 15, 25)),
-    *(n for n in range(3, 21) if n not in _DOUBLINGS),
+    *(n for n in range(3, 21) if n not in _COARSE_GRID),
     *(Fraction(1, 10**n) for n in (2, 4, 9)),
     *(25, 40, 50, 80, 100, 200, 350, 700, 2000, 5000),
 ]
-# The work for each of the four passes over those, while no solution is in sight and once one is.
+# The work for each of the four passes over those grids, before a solution is bracketed and after.
 _SEEKING, _CHECKING = 1.5 * limits.SECOND, limits.SECOND / 10
 _TRIAL_WORK = 150_000
-_DIGITS = Fraction(1, 10**15)
+_RESOLUTION = Fraction(1, 10**15)
 _NEXT_TO_0 = Fraction(1, 10**30)
 # A mean is good to about 1e-13.
-_SAME = Fraction(1, 10**12)
+_TOLERANCE = Fraction(1, 10**12)
 _MOST_BRACKETS = 12
 # A slope that is taken this far out keeps all its digits, even where the means came from floats.
 _FAR = 10**60
 
 
-def _size(number: Rational) -> Rational:
+def _magnitude(number: Rational) -> Rational:
     return -number if number < 0 else number
 
 
@@ -39,7 +39,7 @@ def _shown(number: Rational) -> str:
 
 
 def solve_linear(mean: Mean, target: Rational) -> Rational:
-    """For a mean that is known to be a + b*x."""
+    """The x at which the mean is the target, for a mean that is known to be a + b*x."""
     start, slope = mean(0), Fraction(mean(_FAR) - mean(-_FAR), 2 * _FAR)
     if not slope:
         raise Impossible(f"the mean is {_shown(start)} whatever x is, so no one x gives {_shown(target)}")
@@ -64,7 +64,7 @@ def _simplest_above(low: Rational, high: Rational) -> Rational:
 
 
 class _Search:
-    """Tries a ladder of numbers, and then narrows each gap across which the miss changes its sign."""
+    """Scans a grid of x, and then narrows each bracket across which the *miss*, mean less target, changes its sign."""
 
     def __init__(self, mean: Mean, target: Rational) -> None:
         self._mean, self._target = mean, target
@@ -72,7 +72,7 @@ class _Search:
         """The mean less the target, or None where the roll is refused."""
         self._faults: dict[Rational, DiceError] = {}
         self._is_whole = False
-        self._dearest = 0.0
+        self._most_work = 0.0
         """The most work that one mean has taken."""
         self._near_miss = ""
 
@@ -82,7 +82,7 @@ class _Search:
             try:
                 with budget.Budget(min(most_work, budget.current().left / 2)) as own:
                     self._misses[x] = self._mean(x) - self._target
-                self._dearest = max(self._dearest, own.allowed - own.left)
+                self._most_work = max(self._most_work, own.allowed - own.left)
             except DiceError as fault:
                 self._misses[x], self._faults[x] = None, fault
         return self._misses[x]
@@ -91,33 +91,36 @@ class _Search:
         """1 above the target, -1 below it, and 0 on it."""
         if (miss := self._miss(x)) is None:
             return None
-        return 0 if _size(miss) <= _SAME * _size(self._target) else 1 if miss > 0 else -1
+        return 0 if _magnitude(miss) <= _TOLERANCE * _magnitude(self._target) else 1 if miss > 0 else -1
 
     def _known(self) -> list[tuple[Rational, Rational]]:
         return sorted((x, miss) for x, miss in self._misses.items() if miss is not None)
 
-    def _is_in_sight(self) -> bool:
+    def _is_bracketed(self) -> bool:
+        """Whether some x so far hits the target, or two lie on either side of it."""
         sides = {self._side(x) for x in self._misses}
         return 0 in sides or sides >= {1, -1}
 
-    def _climb(self, ladder: list[Rational], sign: int) -> None:
+    def _scan(self, grid: list[Rational], sign: int) -> None:
+        """Tries each number of the grid with this sign, until the work for one pass is spent."""
         start = budget.current().left
-        for size in ladder:
+        for size in grid:
             too_big = [x * sign for x, fault in self._faults.items() if isinstance(fault, TooBig) and x * sign > 0]
             if size > min(too_big, default=math.inf) or (self._is_whole and size.denominator > 1):
                 continue
-            is_in_sight = self._is_in_sight()
-            if start - budget.current().left > (_CHECKING if is_in_sight else _SEEKING):
+            is_bracketed = self._is_bracketed()
+            if start - budget.current().left > (_CHECKING if is_bracketed else _SEEKING):
                 return
-            self._miss(size * sign, _CHECKING + 3 * self._dearest if is_in_sight else math.inf)
+            self._miss(size * sign, _CHECKING + 3 * self._most_work if is_bracketed else math.inf)
 
-    def _survey(self) -> None:
+    def _scan_grids(self) -> None:
+        """Tries both grids with both signs, and finds out whether the roll takes only whole x."""
         self._miss(0)
-        for ladder in (_DOUBLINGS, _BETWEEN):
-            self._climb(ladder, 1)
-            self._climb(ladder, -1)
-            if ladder is _DOUBLINGS and (known := [x for x, _ in self._known()]):
-                beside = [x + Fraction(1, 7) for x in sorted(known, key=_size)[:2]]
+        for grid in (_COARSE_GRID, _FINE_GRID):
+            self._scan(grid, 1)
+            self._scan(grid, -1)
+            if grid is _COARSE_GRID and (known := [x for x, _ in self._known()]):
+                beside = [x + Fraction(1, 7) for x in sorted(known, key=_magnitude)[:2]]
                 self._is_whole = all(self._miss(x) is None and isinstance(self._faults[x], BadValue) for x in beside)
         if not self._known():
             raise self._faults.get(1) or self._faults[0]
@@ -126,7 +129,7 @@ class _Search:
         """A simple number near the middle. None if they are as near as numbers get."""
         if (first := math.floor(low) + 1) < high:
             return (first + math.ceil(high) - 1) // 2
-        if whole or self._is_whole or high - low <= max(_DIGITS * max(high, -low), _NEXT_TO_0):
+        if whole or self._is_whole or high - low <= max(_RESOLUTION * max(high, -low), _NEXT_TO_0):
             return None
         third = Fraction(high - low, 3)
         return _simplest(low + third, high - third)
@@ -139,26 +142,30 @@ class _Search:
         return inside
 
     def _explore_edges(self) -> None:
-        """A solution may hide next to where the roll starts to be refused."""
+        """Bisects towards each place where the roll starts to be refused, since a solution may hide next to it."""
         for low, high in pairwise(sorted(self._misses)):
             inside, outside = (low, high) if high in self._faults else (high, low)
             if self._side(inside) and outside in self._faults and not isinstance(self._faults[outside], TooBig):
                 self._edge(inside, outside)
 
-    def _explore_turns(self) -> None:
-        """Two solutions may hide in a turn between two rungs of the ladder."""
+    def _explore_extrema(self) -> None:
+        """Searches each local minimum of the miss's size, since two solutions may hide between grid points."""
         known, start = self._known(), budget.current().left
         for (low, before), (x, miss), (high, after) in zip(known, known[1:], known[2:], strict=False):
-            if start - budget.current().left > (_CHECKING if self._is_in_sight() else _SEEKING):
+            if start - budget.current().left > (_CHECKING if self._is_bracketed() else _SEEKING):
                 return
-            is_turn = _size(miss) < _size(before) and _size(miss) <= _size(after) and (miss != after or self._is_whole)
-            if is_turn and before * miss > 0 < miss * after and high - low > _size(x) / 1000:
+            is_extremum = (
+                _magnitude(miss) < _magnitude(before)
+                and _magnitude(miss) <= _magnitude(after)
+                and (miss != after or self._is_whole)
+            )
+            if is_extremum and before * miss > 0 < miss * after and high - low > _magnitude(x) / 1000:
                 self._descend(low, x, high)
 
     def _descend(self, low: Rational, best: Rational, high: Rational) -> None:
-        """Towards the least miss, until the target is met or passed."""
+        """Narrows in on the least miss from `low` to `high`, until the target is met or passed."""
         side = self._side(best)
-        while side and high - low > _size(best) / 10**7:
+        while side and high - low > _magnitude(best) / 10**7:
             gaps = sorted([(low, best), (best, high)], key=lambda gap: gap[0] - gap[1])
             x = next((x for gap in gaps if (x := self._between(*gap)) is not None), None)
             if x is None or self._side(x) != side:
@@ -175,7 +182,7 @@ class _Search:
             (a, miss_a), (b, miss_b) = ((end, self._miss(end) or 0) for end in latest)
             if x.denominator > 1 and gains and miss_a != miss_b:
                 secant = b - Fraction(miss_b * (b - a), miss_b - miss_a)
-                slack = _size(secant) * _DIGITS / 4
+                slack = _magnitude(secant) * _RESOLUTION / 4
                 x = guess if low < (guess := _simplest(secant - slack, secant + slack)) < high else x
             if (miss := self._miss(x)) is None:
                 fault, place = self._faults[x], f"{float(x):.15g}"
@@ -189,15 +196,16 @@ class _Search:
                     return None
             if not miss or (self._side(x) == 0 and (x.denominator == 1 or miss == miss_b)):
                 return x
-            gains, latest = _size(miss) < min(_size(miss_a), _size(miss_b)) / 2, [b, x]
+            gains, latest = _magnitude(miss) < min(_magnitude(miss_a), _magnitude(miss_b)) / 2, [b, x]
             low, high = (x, high) if miss * (side or 0) > 0 else (low, x)
-        best = min(low, high, key=lambda end: _size(self._miss(end) or 0))
+        best = min(low, high, key=lambda end: _magnitude(self._miss(end) or 0))
         if self._side(best) == 0 or (not self._is_whole and self._is_on_slope(best)):
             return best
         self._near_miss = self._near_miss or self._jump(low, high)
         return None
 
     def _jump(self, low: Rational, high: Rational) -> str:
+        """Words for a mean that jumps over the target between these two x."""
         before, after = self._miss(low) or 0, self._miss(high) or 0
         if (self._miss(math.floor(low)), self._miss(math.ceil(high))) == (before, after):
             return f"it jumps from {self._point(math.floor(low))} to {self._point(math.ceil(high))}"
@@ -205,16 +213,19 @@ class _Search:
         return f"it jumps from {_shown(before + self._target)} to {_shown(after + self._target)} at x={_shown(place)}"
 
     def _is_on_slope(self, x: Rational) -> bool:
-        """Whether the miss is next to nothing beside what a tiny step changes, on either side."""
-        step, miss = max(_size(x), _NEXT_TO_0) * Fraction(1, 10**10), self._miss(x) or 0
+        """Whether x is a root but for rounding: a tiny step to either side misses by far more."""
+        step, miss = max(_magnitude(x), _NEXT_TO_0) * Fraction(1, 10**10), self._miss(x) or 0
         beside = [self._miss(x + step), self._miss(x - step)]
-        return all(other is not None and _size(other) > 1000 * _size(miss) for other in beside)
+        return all(other is not None and _magnitude(other) > 1000 * _magnitude(miss) for other in beside)
 
     def _point(self, x: Rational) -> str:
         return f"{_shown((self._miss(x) or 0) + self._target)} at x={float(x):.15g}"
 
-    def _stretch(self, hits: list[Rational], below: Rational | None, above: Rational | None) -> list[Rational]:
-        """The solutions to tell of among neighbouring hits. Of a step, only its whole numbers count, if it has any."""
+    def _solutions_among(self, hits: list[Rational], below: Rational | None, above: Rational | None) -> list[Rational]:
+        """The solutions to report from neighbouring x that hit the target. `below` and `above` are the next x tried.
+
+        Where the mean is flat, only whole numbers count, if there are any.
+        """
         wholes = [x for x in hits if x.denominator == 1]
         if below is not None and above is not None and not wholes:
             x = min(hits, key=lambda x: x.denominator)
@@ -227,29 +238,29 @@ class _Search:
         ]
         if len(ends) == 1:
             [(end, sign)] = ends
-            miss = self._miss(end + sign * (math.ceil(_size(end) / 100) or 1))
-            if miss and _size(miss) <= 1000 * _SAME * _size(self._target) + _DIGITS:
+            miss = self._miss(end + sign * (math.ceil(_magnitude(end) / 100) or 1))
+            if miss and _magnitude(miss) <= 1000 * _TOLERANCE * _magnitude(self._target) + _RESOLUTION:
                 self._near_miss = self._near_miss or "it only comes ever nearer, until no cell can show the difference"
                 return []
             return [end, *[end - sign] * (self._side(end - sign) == 0)]
         return list(dict.fromkeys([*(end for end, _ in ends), *(wholes or hits)]))
 
     def _solutions(self) -> Iterator[list[Rational]]:
-        """In the order of preference. Those of one list lie side by side."""
+        """Lists of solutions that lie side by side: those nearest to 0 first, and negative ones last."""
         points = [x for x, _ in self._known()]
         runs = [list(run) for _, run in groupby(points, self._side)]
         tasks: list[tuple[Rational, int, bool]] = []
         for at in range(len(runs)):
             if self._side(runs[at][0]) == 0:
-                tasks.append((min(runs[at], key=lambda x: (x < 0, _size(x))), at, True))
+                tasks.append((min(runs[at], key=lambda x: (x < 0, _magnitude(x))), at, True))
             elif at + 1 < len(runs) and self._side(runs[at + 1][0]):
                 tasks.append((Fraction(runs[at][-1] + runs[at + 1][0], 2), at, False))
-        for _, at, is_hit in sorted(tasks, key=lambda task: (task[0] < 0, _size(task[0])))[:_MOST_BRACKETS]:
+        for _, at, is_hit in sorted(tasks, key=lambda task: (task[0] < 0, _magnitude(task[0])))[:_MOST_BRACKETS]:
             below, above = runs[at - 1][-1] if at else None, runs[at + 1][0] if at + 1 < len(runs) else None
             if is_hit:
-                yield self._stretch(runs[at], below, above)
+                yield self._solutions_among(runs[at], below, above)
             elif above is not None and (x := self._crossing(runs[at][-1], above)) is not None:
-                yield self._stretch([x], runs[at][-1], above)
+                yield self._solutions_among([x], runs[at][-1], above)
 
     def _first_two(self) -> list[Rational]:
         found: list[Rational] = []
@@ -264,8 +275,9 @@ class _Search:
         return found
 
     def solution(self) -> Rational:
-        self._survey()
-        self._explore_turns()
+        """The preferred solution, with a caution if there is another. Refuses if none is found."""
+        self._scan_grids()
+        self._explore_extrema()
         if not (found := self._first_two()):
             self._explore_edges()
             found = self._first_two()
@@ -279,7 +291,7 @@ class _Search:
         known, kind = self._known(), "whole x" if self._is_whole else "x"
         if self._near_miss:
             return Impossible(f"no {kind} was found that gives exactly {_shown(self._target)}: {self._near_miss}")
-        nearest = min(known, key=lambda point: (float(_size(point[1])), _size(point[0])))[0]
+        nearest = min(known, key=lambda point: (float(_magnitude(point[1])), _magnitude(point[0])))[0]
         is_cut_short = any(isinstance(fault, budget.OverBudget) for fault in self._faults.values())
         return Impossible(
             f"no {kind} that was tried, from {_shown(known[0][0])} to {_shown(known[-1][0])}, gives "

@@ -10,7 +10,7 @@ from xldice import budget, limits
 from xldice.cautions import caution
 from xldice.errors import Impossible, TooBig
 from xldice.games import ruin
-from xldice.games.martingales import Fall, exponent
+from xldice.games.martingales import FallBound, lundberg_exponent
 from xldice.games.walk import Game
 
 # Past this, the chances of ruin of neighbouring bankrolls differ by no more than their rounding.
@@ -25,7 +25,7 @@ _BOTTOMLESS, _LIMIT_IT = "there is no limit to what this bet can lose", "limit t
 
 
 def kelly(game: Game) -> float:
-    """The stake, as a share of the bankroll, with the greatest mean of log(1 + stake * pay)."""
+    """Kelly's criterion: the stake, as a share of the bankroll, with the greatest mean of log(1 + stake * pay)."""
     if not game.has_edge:
         return 0.0
     if game.pays[0] >= 0:
@@ -75,11 +75,11 @@ def bankroll(game: Game, risk: float, rounds: int | None) -> int:
     risk *= 1 + 1e-13
     rough: Callable[[int], ruin.Bounds] | None
     if rounds is None:
-        rate = exponent(game)
-        enough = _checked(rarity / max(rate, 1e-300))
+        rate = lundberg_exponent(game)
+        enough = _whole_above(rarity / max(rate, 1e-300))
         rough = lambda money: ruin.by_wald(game._replace(broke=money), rate)  # noqa: E731
     else:
-        enough = _checked(Fall(game.values, game.chances).reach(min(rounds, 1e300), rarity))
+        enough = _whole_above(FallBound(game.values, game.chances).reach(min(rounds, 1e300), rarity))
         allowed = min(_TRIES * ruin.work_of(game._replace(broke=enough), rounds, rarity), limits.EXACT_WORK * 0.6)
         rough = ruin.for_every_bankroll(game, rounds, rarity + _ONE_PASS_RARITY, allowed)
 
@@ -89,10 +89,10 @@ def bankroll(game: Game, risk: float, rounds: int | None) -> int:
         if money > 0 and rough and not (found := rough(money)).low <= risk <= found.high:
             return found
         with budget.Budget(limits.RUIN_WORK):
-            return ruin.useful(ruin.bounds(game._replace(broke=money), rounds))
+            return ruin.close_enough(ruin.bounds(game._replace(broke=money), rounds))
 
-    money = _least(lambda money: at(money).estimate, risk, enough, _diffusion(game, rounds))
-    # The log of the chance falls by about `rarity` over the whole bankroll, so this is about as far as doubt can reach.
+    money = _least_bankroll(lambda money: at(money).estimate, risk, enough, _diffusion(game, rounds))
+    # The log of the chance falls by about `rarity` over the whole bankroll, so its error moves the answer about so far.
     stride = 1 + int(money * (at(money).high - at(money).low) / risk / max(rarity, 1))
     least, most = money, money
     while at(least - 1).low < risk * (1 - 1e-11):
@@ -107,8 +107,8 @@ def bankroll(game: Game, risk: float, rounds: int | None) -> int:
     return money
 
 
-def _checked(money: float) -> int:
-    """A whole bankroll above this one."""
+def _whole_above(money: float) -> int:
+    """A whole bankroll above this one. Refuses one that is too large to find to the unit."""
     if money > _LARGEST:
         raise TooBig(
             "the bankroll is too large to find to the unit: count the money in larger units, or accept more risk"
@@ -133,17 +133,18 @@ def _diffusion(game: Game, rounds: int | None) -> Callable[[float], float]:
     return log_ruin
 
 
-def _first(meets: Callable[[int], bool], short: int, enough: int) -> int:
+def _bisect(meets: Callable[[int], bool], short: int, enough: int) -> int:
+    """The least whole number that `meets` the test, given one that is short and one that is enough."""
     while enough - short > 1:
         middle = (short + enough) // 2
         short, enough = (short, middle) if meets(middle) else (middle, enough)
     return enough
 
 
-def _least(chance: Callable[[int], float], risk: float, enough: int, guide: Callable[[float], float]) -> int:
-    """The least whole number whose falling `chance` is at most the risk, given one that is enough.
+def _least_bankroll(chance: Callable[[int], float], risk: float, enough: int, guide: Callable[[float], float]) -> int:
+    """The least whole bankroll whose `chance` of ruin is at most the risk, given one that is enough.
 
-    Each chance is dear, so the next try is by the secant through the last two, measured along the guide.
+    Each chance is costly, so the next try is by the secant through the last two, measured along the `guide`.
     """
     short, tries, target = 0, [(0.0, 0.0)], math.log(risk)
     while enough - short > 1:
@@ -155,7 +156,7 @@ def _least(chance: Callable[[int], float], risk: float, enough: int, guide: Call
         if (len(tries) > 6 and len(tries) % 2) or not math.isfinite(aim):
             money = (short + enough) // 2
         else:
-            money = min(_first(lambda money: guide(money) <= aim, short, enough), enough - 1)  # noqa: B023
+            money = min(_bisect(lambda money: guide(money) <= aim, short, enough), enough - 1)  # noqa: B023
         tries.append((guide(money), math.log(max(chance(money), 1e-320))))
         short, enough = (short, money) if chance(money) <= risk else (money, enough)
     return enough

@@ -21,6 +21,8 @@ Result = TypeVar("Result")
 
 
 class Game(NamedTuple):
+    """A bet that is made round after round, until the player is broke or at the goal."""
+
     pays: list[Rational]
     """The net wins of one round, rising."""
     weights: Weights
@@ -38,6 +40,7 @@ class Game(NamedTuple):
 
     @property
     def values(self) -> Weights:
+        """The pays as floats."""
         budget.spend(5000 + len(self.pays) * 400)
         return np.array(self.pays, dtype=np.float64)
 
@@ -58,8 +61,8 @@ class Game(NamedTuple):
         """Whether the mean is above 0. With weights that are not whole, it must be so by more than their rounding."""
         return bool(self.mean > (0 if self.weights.max() >= 1 else 1e-15 * (self.weights @ abs(self.values))))
 
-    def paying(self, pays: Iterable[Rational]) -> "Game":
-        """With another pay in place of each."""
+    def with_pays(self, pays: Iterable[Rational]) -> "Game":
+        """The same game with another pay in place of each. Equal pays are merged."""
         budget.spend(len(self.pays) * 10_000)
         merged: dict[Rational, float] = {}
         for pay, weight in zip(pays, self.weights.tolist(), strict=True):
@@ -67,14 +70,17 @@ class Game(NamedTuple):
         rising = sorted(merged)
         return self._replace(pays=rising, weights=np.array([merged[pay] for pay in rising]))
 
-    def given(self, holds: Callable[[Rational], bool]) -> "Game":
-        """With only the pays for which this holds."""
+    def restricted_to(self, holds: Callable[[Rational], bool]) -> "Game":
+        """The same game with only the pays for which this holds."""
         kept = list(map(holds, self.pays))
         return self._replace(pays=list(compress(self.pays, kept)), weights=self.weights[np.array(kept, dtype=bool)])
 
 
 def game_of(bet: Roll, bankroll: Rational | None, goal: Rational | None, *, unending: bool = False) -> Game:
-    """The goal is a size of bankroll. With no bankroll, it is a net win. An `unending` game needs a bet with a mean."""
+    """The game of repeating a bet. The goal is a size of bankroll, or a net win if there is no bankroll.
+
+    An `unending` game has no last round, and needs a bet that has a mean.
+    """
     if bankroll is not None and bankroll < 0:
         raise Impossible(f"bankroll cannot be negative, but it is {shown(bankroll)}")
     if goal is not None and goal < (bankroll or 0):
@@ -99,6 +105,8 @@ def game_of(bet: Roll, bankroll: Rational | None, goal: Rational | None, *, unen
 
 
 class Walk(NamedTuple):
+    """A game as a random walk on whole steps. `total` is the sum of the weights."""
+
     moves: list[int]
     """The net wins of the bet, in steps, rising."""
     weights: Weights
@@ -110,6 +118,7 @@ class Walk(NamedTuple):
 
 
 def walk(game: Game) -> Walk:
+    """The game measured in steps of the greatest common divisor of its pays."""
     step = shared_step(game.pays) or 1
     broke, goal = (math.inf if far == math.inf else math.ceil(Fraction(far) / step) for far in (game.broke, game.goal))
     moves = [pay // step for pay in game.pays]
@@ -118,7 +127,7 @@ def walk(game: Game) -> Walk:
     return Walk(moves, game.weights, float(game.weights.sum()), broke, goal)
 
 
-def within(work: float, task: Callable[[], Result]) -> Result | None:
+def try_within(work: float, task: Callable[[], Result]) -> Result | None:
     """The task's result, or None if it takes more than this work.
 
     If less than that is left of the call's budget, it is refused instead: the method never depends on what came before.

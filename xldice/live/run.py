@@ -38,7 +38,7 @@ class Run:
 
     @property
     def bets(self) -> int:
-        return self._sums.so_far[0]
+        return self._sums.so_far.trials
 
     def play(self, bets: int, between: Callable[[], None] = lambda: None) -> None:
         """`between` is called between batches. It may look at the standing, or raise to end the play there."""

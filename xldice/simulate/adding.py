@@ -12,8 +12,8 @@ from xldice.core.builtins import maths
 from xldice.core.numbers import plain
 from xldice.core.records import fields_of
 from xldice.core.values import Value
+from xldice.simulate.arrays import Array, Records, Values, entries_of, fits, int_type, listed, tabulated
 from xldice.simulate.mixing import fields_in
-from xldice.simulate.values import Array, Records, Values, entries_of, fits, int_type, listed, tabulated
 from xldice.simulate.work import CALL, spend
 
 Add = Callable[[Array, Any], Array]
@@ -21,6 +21,7 @@ _LONGEST_LOOKUP = 4096
 
 
 def common_denominator(numbers: list[Any], most_bits: int) -> int | None:
+    """The least common denominator of the numbers, or `None` if it is longer than `most_bits`."""
     denominator = 1
     for each in {number.denominator for number in numbers}:
         denominator = math.lcm(denominator, each)
@@ -30,7 +31,10 @@ def common_denominator(numbers: list[Any], most_bits: int) -> int | None:
 
 
 def added(values: Values, most_terms: int, add: Add, least_terms: int = 1) -> Values:
-    """Exact sums of some of the values. `add` forms them from an array of numbers, in the type that it is given."""
+    """Exact sums of groups of the values, each group having from `least_terms` to `most_terms` of them.
+
+    `add(array, dtype)` says what the groups are: it sums an array shaped like the values, in that type.
+    """
     if values.is_symbolic:
         if (sums := _added_by_field(values, most_terms, add)) is not None:
             return sums
@@ -52,7 +56,7 @@ def added(values: Values, most_terms: int, add: Add, least_terms: int = 1) -> Va
         spend(0, positions.size * (3_000 + most_terms * max(each.denominator for each in found).bit_length()))
         exact = add(np.array(found, object).take(positions), object).tolist()
         return listed([plain(each) for each in exact], np.arange(len(exact)))
-    scaled = listed([int(each * denominator) for each in found], positions).settled()
+    scaled = listed([int(each * denominator) for each in found], positions).decoded()
     if scaled.table is None and fits(scaled.low * most_terms, scaled.high * most_terms):
         tops = added(scaled, most_terms, add, least_terms)
     else:
@@ -65,7 +69,7 @@ def added(values: Values, most_terms: int, add: Add, least_terms: int = 1) -> Va
 
 
 def _added_by_field(values: Values, most_terms: int, add: Add) -> Values | None:
-    """Sums of records, or `None` if some trial might be refused."""
+    """Sums of records, a field at a time. `None` if a field may hold a label or a plain number may be among them."""
     if not (names := fields_in([values])):
         return None
     if not isinstance(values, Records) and (packed := _added_packed(values, names, most_terms, add)) is not None:
@@ -79,7 +83,7 @@ def _added_by_field(values: Values, most_terms: int, add: Add) -> Values | None:
 
 
 def _added_packed(dice: Values, names: list[str], most_terms: int, add: Add) -> Values | None:
-    """Each face becomes one word, with a lane for each symbol, so one lookup and one sum serve all of them."""
+    """Sums of symbol dice, with each face's counts packed into one word, so one lookup and sum serve all fields."""
     faces = [fields_of(face) for face in dice.table or ()]
     spend(0, 300 * len(faces) * len(names))
     if not all(type(count) is int and count >= 0 for face in faces for count in face.values()):
@@ -135,6 +139,7 @@ class _Addend:
 
 
 def _added_one_by_one(values: Values, add: Add) -> Values:
+    """The slow general way, in Python. It raises the notation's error for outcomes that cannot be added."""
     found, positions = values.distinct()
     sums = add(np.array([_Addend(outcome) for outcome in found], object).take(positions), object)
     return listed([each.outcome for each in sums], np.arange(len(sums)))

@@ -13,8 +13,8 @@ from xldice.core.builtins import maths
 from xldice.core.numbers import Rational, plain
 from xldice.core.values import COMPARISONS, Test
 from xldice.errors import DivisionByZero
+from xldice.simulate.arrays import Array, Records, Values, constant, fits, int_type, tabulated, truths
 from xldice.simulate.mixing import by_field, fields_in
-from xldice.simulate.values import Array, Records, Values, constant, fits, int_type, tabulated, truths
 from xldice.simulate.work import CALL, spend
 
 _EXACT: dict[str, Callable[[Any, Any], Rational]] = {
@@ -49,13 +49,14 @@ _OF_ONE: dict[str, Callable[[Any], Rational]] = {"floor": math.floor, "ceil": ma
 
 
 def calculate(symbol: str, left: Values, right: Values) -> Values:
+    """`left symbol right` in each trial. The symbol is an arithmetic operator, `mod`, `min` or `max`."""
     if left.is_symbolic or right.is_symbolic:
         if (result := _field_by_field(symbol, left, right)) is not None:
             return result
         left, right = left.pruned(), right.pruned()
         if left.is_symbolic or right.is_symbolic:
             return tabulated(maths.mod.meaning if symbol == "mod" else maths.OPERATORS[symbol], left, right)
-    left, right = left.settled(), right.settled()
+    left, right = left.decoded(), right.decoded()
     if left.table is None and right.table is None and symbol in _IN_NUMPY:
         if symbol in _DIVISIONS and right.low <= 0 <= right.high and not right.array.all():
             raise DivisionByZero(_BY_ZERO)
@@ -76,7 +77,7 @@ def calculate(symbol: str, left: Values, right: Values) -> Values:
 
 
 def _field_by_field(symbol: str, left: Values, right: Values) -> Values | None:
-    """Arithmetic on records, or `None` if some trial might be refused."""
+    """Arithmetic on records, a field at a time. `None` if it might be an error in some trial."""
     if symbol in ("+", "-"):
         sides = {name: (left.field(name), right.field(name)) for name in fields_in([left, right])}
     elif symbol in ("*", "/", "//") and not right.is_symbolic:
@@ -87,9 +88,9 @@ def _field_by_field(symbol: str, left: Values, right: Values) -> Values | None:
         return None
     fields = {}
     for name, (ours, theirs) in sides.items():
-        if symbol in ("+", "-") and theirs.only == 0:
+        if symbol in ("+", "-") and theirs.shared_outcome == 0:
             fields[name] = ours
-        elif symbol == "+" and ours.only == 0:
+        elif symbol == "+" and ours.shared_outcome == 0:
             fields[name] = theirs
         elif ours.is_symbolic or theirs.is_symbolic:
             return None
@@ -99,6 +100,7 @@ def _field_by_field(symbol: str, left: Values, right: Values) -> Values | None:
 
 
 def _bounds(symbol: str, left: Values, right: Values) -> tuple[int, int]:
+    """Interval arithmetic: the least and greatest result that the operands' bounds allow."""
     if symbol == "mod":
         return min(0, right.low + 1), max(0, right.high - 1)
     if symbol == "//" and right.low <= 0 <= right.high:
@@ -109,7 +111,8 @@ def _bounds(symbol: str, left: Values, right: Values) -> tuple[int, int]:
     return min(corners), max(corners)
 
 
-def of_one(function: str, values: Values) -> Values:
+def rounded_or_abs(function: str, values: Values) -> Values:
+    """Applies `floor`, `ceil`, `round` or `abs` to each value."""
     values = values.numbers(function)
     if values.table is not None:
         return tabulated(_OF_ONE[function], values)
@@ -130,11 +133,12 @@ def compare(comparison: str, left: Values, right: Values) -> Array:
         return np.asarray(holds(left.array, right.low if right.low == right.high else right.array))
     if comparison not in ("=", "<>"):
         left, right = left.numbers(maths.ORDERING), right.numbers(maths.ORDERING)
-    right = right.holding(np.broadcast_to(right.array, left.array.shape))
+    right = right.with_array(np.broadcast_to(right.array, left.array.shape))
     return is_true(tabulated(lambda first, second: int(holds(first, second)), left, right))
 
 
 def passing(comparison: str, values: Values, operand: Rational) -> Array:
+    """Where each value compares so with one fixed number."""
     return compare(comparison, values, constant(operand, values.array.shape[-1]))
 
 
@@ -159,7 +163,7 @@ def passes(test: Test, dice: Values) -> Array:
 
 
 def _marked(marks: list[bool], positions: Array) -> Array:
-    """The mark at each position. A few comparisons are quicker than one lookup."""
+    """`marks[positions]`. Where the marks change only a few times, comparisons are quicker than the lookup."""
     edges = [at for at in range(1, len(marks)) if marks[at] != marks[at - 1]]
     if len(edges) > 8 or len(marks) > np.iinfo(positions.dtype).max:
         spend(positions.size * 1.5, 2 * CALL)
@@ -172,6 +176,7 @@ def _marked(marks: list[bool], positions: Array) -> Array:
 
 
 def is_true(values: Values) -> Array:
+    """Where a condition holds, which is where it is not 0. A symbol is refused."""
     if values.table is None and values.low >= 0 and values.high <= 1 and values.array.itemsize == 1:
         return values.array.view(np.bool_)
     return passing("<>", values.numbers("a condition"), 0)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from xldice.simulate.values import Array, int_type
+from xldice.simulate.arrays import Array, int_type
 from xldice.simulate.work import CALL, spend
 
 # Below this many dice, the calls that unpack several from one lane cost more than the bits that they save.
@@ -16,13 +16,14 @@ _WORTH_PACKING = 2048
 
 
 def key(seed: str | None) -> int:
+    """The 128-bit key of a run: a hash of the seed, or random if there is none."""
     digest = os.urandom(16) if seed is None else hashlib.sha256(seed.encode("utf-8", "surrogatepass")).digest()
     return int.from_bytes(digest[:16], "little")
 
 
 @lru_cache(maxsize=256)
 def _packing(faces: int) -> tuple[int, int]:
-    """The bytes in a lane and the dice read from it: as many as leave at most one lane in 32 to be drawn again."""
+    """The bytes in a lane, and how many dice are read from it: the most for which at most 1 lane in 32 is rejected."""
     for lane_bytes in (2, 4):
         lanes = 256**lane_bytes
         for dice in range(16, 0, -1):
@@ -32,7 +33,7 @@ def _packing(faces: int) -> tuple[int, int]:
 
 
 class Bits:
-    """The random bits of one block of one run."""
+    """The random bits of one block of one run. A *lane* is 2, 4 or 8 bytes of them, read as an unsigned number."""
 
     def __init__(self, run: int, block: int) -> None:
         self._raw = np.random.SFC64(np.random.SeedSequence(run, spawn_key=(block,))).random_raw
@@ -42,7 +43,7 @@ class Bits:
         return words.astype("<u8", copy=False).view(f"<u{lane_bytes}")[:count]
 
     def _fair_lanes(self, lane_bytes: int, count: int, outcomes: int) -> Array:
-        """Lanes below the highest multiple of `outcomes`. The others would favour low faces, so they are replaced."""
+        """Rejection sampling: lanes below the highest multiple of `outcomes`. The others would favour low faces."""
         lanes = self._lanes(lane_bytes, count)
         highest = 256**lane_bytes // outcomes * outcomes - 1
         if highest == 256**lane_bytes - 1:
@@ -56,7 +57,7 @@ class Bits:
         return lanes
 
     def dice(self, faces: int, count: int, first: int = 0) -> Array:
-        """Rolls of a die that shows `first` and the numbers after it. They are the lanes' digits in base `faces`."""
+        """`count` rolls of a die whose `faces` run up from `first`. They are the lanes' digits in base `faces`."""
         kind = int_type(min(first, 0), max(faces, first + faces - 1))
         if count < _WORTH_PACKING:
             lane_bytes = _packing(faces)[0] if faces > 1 else 2

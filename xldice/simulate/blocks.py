@@ -13,10 +13,12 @@ import numpy as np
 from xldice.core import tree
 from xldice.core.choices import Player
 from xldice.core.tree import Node
-from xldice.simulate import bits, calls, choices, loops, readings, rolling, throws  # noqa: F401
+
+# Importing a module of nodes registers them with `rolling`.
+from xldice.simulate import bits, branches, calls, choices, dice_nodes, loops, pool_nodes, rolling  # noqa: F401
+from xldice.simulate.arrays import Array, Values, where
 from xldice.simulate.scope import Scope, Shown, Tray
 from xldice.simulate.survey import Survey
-from xldice.simulate.values import Array, Values, where
 from xldice.simulate.work import CALL, Meter, spend
 
 # More threads than this only queue for the interpreter, and each holds a block's memory.
@@ -24,6 +26,8 @@ _MOST_THREADS = 4
 
 
 class Block(NamedTuple):
+    """The result of rolling one block. `shown` has the dice of each watched trial."""
+
     number: int
     size: int
     is_pinned: bool
@@ -36,6 +40,8 @@ class Block(NamedTuple):
 
 
 class Blocks:
+    """Rolls any block of one run, by its number."""
+
     def __init__(self, roll: Node, seed: str | None, player: Player | None) -> None:
         self._roll, self._key = roll, bits.key(seed)
         self._survey = Survey(roll)
@@ -43,6 +49,7 @@ class Blocks:
         self._conditioned = tree.is_conditioned(roll)
 
     def roll(self, number: int, size: int, is_pinned: bool, meter: Meter, watched: Iterable[int] = ()) -> Block:
+        """Rolls `size` trials, charging `meter`. The dice of the `watched` trials are kept, to be shown."""
         # The core charges its arithmetic to the exact engine's budget, which an empty context hides.
         return Context().run(self._rolled, number, size, is_pinned, meter, watched)
 
@@ -60,7 +67,7 @@ class Blocks:
         return Block(number, size, is_pinned, outcomes, accepted, meter, tray.shown)
 
     def on_threads(self, numbers: range, size: int, is_pinned: bool, allowed: float) -> Generator[Block, None, None]:
-        """The blocks in order, rolled a few ahead. It ends early where threads cannot be had."""
+        """These blocks in order, rolled a few ahead on threads. It ends early where threads cannot be had."""
         if (threads := cores()) < 2:
             return
         try:
@@ -89,6 +96,7 @@ class Blocks:
 
 
 def cores() -> int:
+    """How many threads to roll on."""
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(usable, _MOST_THREADS)
 

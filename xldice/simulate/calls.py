@@ -1,7 +1,7 @@
-"""Definitions that call themselves. The calls that all the trials make at one depth are rolled together.
+"""Recursive definitions. The calls that all the trials make at one depth are rolled together.
 
-A part of a body that holds a call is a task: a generator that yields the calls that it waits for, and is sent their
-results. The tasks of all depths wait in a list, so Python's stack is no deeper than one body.
+They run on a trampoline. A part of a body that holds a call is a task: a generator that yields the calls that it waits
+for, and is sent their results. The tasks of all depths wait in a list, so Python's stack is only one body deep.
 """
 
 from collections.abc import Generator, Sequence
@@ -13,14 +13,15 @@ from xldice import limits
 from xldice.core import tree
 from xldice.core.tree import Node
 from xldice.errors import TooBig
-from xldice.simulate import pools, sizes, terms
+from xldice.simulate import batching, pools, sizes
+from xldice.simulate.arrays import Index, Values, no_dice
+from xldice.simulate.branches import taken_branches
 from xldice.simulate.lowering import holds_a_call, lowered
 from xldice.simulate.mixing import gathered, joined
-from xldice.simulate.pieces import Pieces, Ragged, dice_in, pieces_of, under, united
-from xldice.simulate.readings import collected, spread
-from xldice.simulate.rolling import reading, rolled, rolls, sides, throws
+from xldice.simulate.pieces import Pieces, Ragged, all_pools, dice_in, pieces_of, under
+from xldice.simulate.pool_nodes import collected, spread
+from xldice.simulate.rolling import dice_of, outcomes_of, reading, rolled
 from xldice.simulate.scope import Scope
-from xldice.simulate.values import Index, Values, no_dice
 from xldice.simulate.work import CALL, spend
 
 Rolled = Any
@@ -32,6 +33,8 @@ _MOST_WAITING = 2**24
 
 
 class Request(NamedTuple):
+    """A call that a task waits for, made by all the trials of a scope."""
+
     function: tree.Function
     arguments: list[Rolled]
     scope: Scope
@@ -40,18 +43,18 @@ class Request(NamedTuple):
 Task = Generator[list[Request], list[Rolled], Any]
 
 
-@rolls(tree.Apply)
+@outcomes_of(tree.Apply)
 def _outcomes(node: tree.Apply, scope: Scope) -> Values:
     return reading(pools.total, node, scope) if node.is_pool else _finished(node, scope)
 
 
-@throws(tree.Apply)
+@dice_of(tree.Apply)
 def _dice(node: tree.Apply, scope: Scope) -> Pieces:
     return pieces_of(_finished(node, scope))
 
 
 def _finished(node: tree.Apply, scope: Scope) -> Rolled:
-    """Runs the tasks. Each is the roll's own call, or answers the requests of the task before it."""
+    """The trampoline: runs the call to its end. Each task on the stack answers the requests of the one below it."""
     waiting: list[tuple[Task, int]] = [(_task(node, scope), 0)]
     answer: Any = None
     while waiting:
@@ -74,7 +77,7 @@ def _finished(node: tree.Apply, scope: Scope) -> Rolled:
 
 
 def _weight(request: Request) -> int:
-    """Roughly how many numbers wait for it."""
+    """Roughly how many numbers are held in memory while this call is waited for."""
     own = zip(request.function.parameters, request.arguments, strict=True)
     return request.scope.size + sum(dice_in(argument) // 8 for parameter, argument in own if parameter.is_pool)
 
@@ -107,6 +110,7 @@ def _answers(requests: list[Request], depth: int) -> Task:
 
 
 def _called(requests: list[Request], depth: int) -> Task:
+    """Makes several requests for one function as one call, with their trials end to end. Gives each one's result."""
     function, _, first = requests[0]
     ends = np.cumsum([request.scope.size for request in requests]).tolist()
     size = ends[-1]
@@ -120,14 +124,14 @@ def _called(requests: list[Request], depth: int) -> Task:
         if parameter.is_pool:
             names[parameter.name] = _mixed(list(zip(places, parts, strict=True)), size, are_pools=True)
         else:
-            names[parameter.name] = joined(parts).settled().tightened()
+            names[parameter.name] = joined(parts).decoded().tightened()
     trials = None if first.trials is None else np.concatenate([request.scope.trials for request in requests])
     scope = Scope(first.tray, size, names, trials)
     each = sizes.call_bytes(
         function, tuple(_magnitude(names[x.name], size, is_pool=x.is_pool) for x in function.parameters)
     )
     pieces = []
-    for index in terms.roomfuls(size, (each << depth.bit_length() - 1) * sizes.ROOM // _ROOM):
+    for index in batching.batches(size, (each << depth.bit_length() - 1) * sizes.ROOM // _ROOM):
         pieces.append((index, (yield from _task(function.body, scope.narrowed(index)))))
     results = _mixed(pieces, size, are_pools=function.body.is_pool)
     return [results.of_trials(index) for index in places]
@@ -142,15 +146,16 @@ def _magnitude(argument: Rolled, trials: int, *, is_pool: bool) -> int:
 
 
 def _mixed(pieces: list[tuple[Index, Rolled]], size: int, *, are_pools: bool) -> Rolled:
+    """The outcomes or pools of several groups of trials, as those of all the trials."""
     if len(pieces) == 1:
         return pieces[0][1]
     if are_pools:
-        return united((piece for index, own in pieces for piece in under(index, pieces_of(own))), size)
+        return all_pools((piece for index, own in pieces for piece in under(index, pieces_of(own))), size)
     return gathered(pieces, size)
 
 
 def _task(written: Node, scope: Scope) -> Task:
-    """As `rolling.rolled`."""
+    """`rolling.rolled` as a task, for a node that may hold calls."""
     if not holds_a_call(written):
         return rolled(written, scope)
     spend(0, 2 * CALL)
@@ -169,7 +174,7 @@ def _task(written: Node, scope: Scope) -> Task:
                 scope = scope.naming(let.name, values)
             return (yield from _task(body, scope))
         case tree.If(condition):
-            taken = list(sides(node, (yield from _task(condition, scope)), scope))
+            taken = list(taken_branches(node, (yield from _task(condition, scope)), scope))
             results = yield from _together([_task(branch, some) for _, branch, some in taken])
             pieces = [(index, result) for (index, _, _), result in zip(taken, results, strict=True)]
             return _mixed(pieces, scope.size, are_pools=node.is_pool)
@@ -180,4 +185,4 @@ def _task(written: Node, scope: Scope) -> Task:
     for index, some, times, inner in spreads:
         each: Values | Ragged = next(results) if inner else no_dice(some.size)
         dice += under(index, collected(some, times, each))
-    return united(dice, scope.size)
+    return all_pools(dice, scope.size)

@@ -7,16 +7,16 @@ import numpy as np
 
 from xldice.core.choices import Picked
 from xldice.simulate import meanings, pools
+from xldice.simulate.arrays import Array, Index, Values, combinations, listed
 from xldice.simulate.mixing import gathered
 from xldice.simulate.pieces import Pieces, under
-from xldice.simulate.rolling import arguments, reading, rolls, throws
+from xldice.simulate.rolling import arguments, dice_of, outcomes_of, reading
 from xldice.simulate.scope import Scope
-from xldice.simulate.values import Array, Index, Values, combinations, listed
 from xldice.simulate.work import CALL, spend
 
 
 def _options(node: Picked, scope: Scope) -> Iterator[tuple[Index, list[Any], Array]]:
-    """For each group of trials: some options, and the place among them of each trial's."""
+    """For each group of trials: the options that the player chose, and the position of each trial's among them."""
     assert scope.tray.player
     for index, seen in arguments(node.children, scope):
         if seen:
@@ -30,15 +30,15 @@ def _options(node: Picked, scope: Scope) -> Iterator[tuple[Index, list[Any], Arr
         yield index, list(places), own.take(positions)
 
 
-@rolls(Picked)
+@outcomes_of(Picked)
 def _picked(node: Picked, scope: Scope) -> Values:
     if node.is_pool:
         return reading(pools.total, node, scope)
-    pieces = [(index, listed(options, positions).settled()) for index, options, positions in _options(node, scope)]
+    pieces = [(index, listed(options, positions).decoded()) for index, options, positions in _options(node, scope)]
     return gathered(pieces, scope.size)
 
 
-@throws(Picked)
+@dice_of(Picked)
 def _picked_dice(node: Picked, scope: Scope) -> Pieces:
     for index, hands, positions in _options(node, scope):
         yield from under(index, meanings.laid_out(hands, positions))

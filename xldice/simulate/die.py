@@ -18,10 +18,10 @@ from xldice.errors import Impossible, TooBig
 from xldice.simulate import faces
 from xldice.simulate.adding import added
 from xldice.simulate.arithmetic import calculate, passes
+from xldice.simulate.arrays import Array, Values, constant, truths, where
 from xldice.simulate.bits import Bits
 from xldice.simulate.mixing import gathered, joined
 from xldice.simulate.sizes import ROOM, die_bytes
-from xldice.simulate.values import Array, Values, constant, truths, where
 from xldice.simulate.work import CALL, foresee, spend
 
 Tests = tuple[Test, ...]
@@ -49,6 +49,7 @@ class Chains(NamedTuple):
         return np.ones(len(self.dice), np.intp) if self.starts is None else np.diff(self.starts, append=len(self.dice))
 
     def totals(self) -> Values:
+        """The sum of each chain."""
         if (starts := self.starts) is None:
             return self.dice
         spend(starts.size * 12, 5 * CALL)
@@ -64,7 +65,7 @@ def _passing(tests: Tests, dice: Values) -> Array:
 
 
 def _cuts(tests: Tests) -> list[Rational]:
-    """The numbers at which a verdict can change."""
+    """The numbers at which the result of some test can change."""
     cuts: list[Rational] = []
     for comparison, target in tests:
         if comparison in ("any", "none"):
@@ -80,31 +81,39 @@ def _enough(wanted: int, chance: float) -> int:
 
 
 class Die:
-    """The chances that it works out only tell whether it can end, its top face, and how many dice to roll at once."""
+    """A plain die with its modifiers. Rerolls use rejection sampling, and explosions are cut from one row of rolls.
+
+    It works out some chances, but only to know whether it can end, its top face, and how many dice to roll at once.
+    """
 
     def __init__(
         self, plain: faces.Plain, reshapes: tuple[Reroll | Clamp, ...], rule: str, test: Tests, most: int | None = None
     ) -> None:
-        """`most` is how many dice an explosion may add to each."""
-        self.plain, self._reshapes, self.rule, self._explodes, self._most = plain, reshapes, rule, test, most
-        self._kept: list[float] = []
-        self._stops = 1.0
-        if reshapes or rule:
-            self._weigh()
-        self.bytes = math.ceil(die_bytes(plain.highest) * (8 if rule else 1) / self._stops)
+        """`reshapes` apply in order, before any explosion.
 
-    def _weigh(self) -> None:
+        `rule` is `!`, `!!`, `!p`, or empty for no explosion. `test` says which faces explode, or is empty for the top
+        one. `most` is how many dice the explosions may add to each die.
+        """
+        self.plain, self._reshapes, self.rule, self._explodes, self._most = plain, reshapes, rule, test, most
+        self._stay_chances: list[float] = []
+        self._stop_chance = 1.0
+        if reshapes or rule:
+            self._find_chances()
+        self.bytes = math.ceil(die_bytes(plain.highest) * (8 if rule else 1) / self._stop_chance)
+
+    def _find_chances(self) -> None:
+        """Finds the chance that a die stays at each reroll, and that it does not explode. Refuses an endless die."""
         cuts = _cuts(self._explodes)
         for step in self._reshapes:
             cuts += [step.bound] if isinstance(step, Clamp) else _cuts(step.tests)
         chances = self.plain.chances(cuts)
         for step in self._reshapes:
             if isinstance(step, Clamp):
-                self._kept.append(1.0)
+                self._stay_chances.append(1.0)
                 chances = _clamped(chances, step)
                 continue
             kept = {face: chance for face, chance in chances.items() if not _passes(step.tests, face)}
-            self._kept.append(stays := math.fsum(kept.values()))
+            self._stay_chances.append(stays := math.fsum(kept.values()))
             if step.once:
                 chances = {face: chance * (max(1 - stays, 0) + (face in kept)) for face, chance in chances.items()}
             else:
@@ -112,25 +121,26 @@ class Die:
                 chances = {face: chance / stays for face, chance in kept.items()}
         if self.rule:
             self._explodes = self._explodes or (Test("=", max(chances)),)
-            calm = [chance for face, chance in chances.items() if not _passes(self._explodes, face)]
-            self._stops = math.fsum(calm)
+            stopping = [chance for face, chance in chances.items() if not _passes(self._explodes, face)]
+            self._stop_chance = math.fsum(stopping)
             if self._most is not None:
-                self._stops = max(self._stops, 1 / (self._most + 1))
-            _must_end("explosion", bool(calm) or self._most is not None, self._stops)
+                self._stop_chance = max(self._stop_chance, 1 / (self._most + 1))
+            _must_end("explosion", bool(stopping) or self._most is not None, self._stop_chance)
 
     def roll(self, bits: Bits, count: int) -> Chains:
+        """`count` dice, each with the extra dice of its explosions."""
         if not self.rule:
             return Chains(self._reshaped(bits, count, len(self._reshapes)))
         # The dice are alike, so a row of them can be cut into chains after each one that does not explode.
-        rows, calm, ended = [], [], 0
+        rows, stopping, ended = [], [], 0
         while ended < count:
-            rows.append(self._reshaped(bits, _enough(count - ended, self._stops), len(self._reshapes)))
-            calm.append(~_passing(self._explodes, rows[-1]))
+            rows.append(self._reshaped(bits, _enough(count - ended, self._stop_chance), len(self._reshapes)))
+            stopping.append(~_passing(self._explodes, rows[-1]))
             if self._most is not None:
-                calm = [_capped(np.concatenate(calm), self._most)]
+                stopping = [_capped(np.concatenate(stopping), self._most)]
                 ended = 0
-            ended += int(np.count_nonzero(calm[-1]))
-        first = np.concatenate([[True], *calm])
+            ended += int(np.count_nonzero(stopping[-1]))
+        first = np.concatenate([[True], *stopping])
         starts = where(first)[: count + 1]
         dice = joined(rows)[: starts[-1]]
         if self.rule == "!p":
@@ -147,7 +157,7 @@ class Die:
     def can_roll_singly(self) -> bool:
         """Whether `singly` serves: faces are whole numbers, rerolls are few, and so are explosions, with no limit."""
         are_whole = self.plain.is_whole and all(type(x.bound) is int for x in self._reshapes if isinstance(x, Clamp))
-        return are_whole and self._most is None and min([self._stops, *self._kept]) > 0.7
+        return are_whole and self._most is None and min([self._stop_chance, *self._stay_chances]) > 0.7
 
     def singly(self, bits: Bits, count: int, is_extra: bool) -> tuple[Values, Array | None]:
         """Dice without the extra dice of their explosions, and which of them explode, if any can."""
@@ -156,6 +166,7 @@ class Die:
         return calculate("-", dice, constant(1, count)) if is_extra and self.rule == "!p" else dice, explode
 
     def _reshaped(self, bits: Bits, count: int, steps: int) -> Values:
+        """`count` dice after the first `steps` of the rerolls and clamps."""
         if not steps:
             return self.plain.roll(bits, count)
         step = self._reshapes[steps - 1]
@@ -168,7 +179,7 @@ class Die:
             if not again.size:
                 return dice
             return gathered([(None, dice), (again, self._reshaped(bits, again.size, steps - 1))], count)
-        chance, kept, missing = self._kept[steps - 1], [], count
+        chance, kept, missing = self._stay_chances[steps - 1], [], count
         foresee(count / chance)
         while missing:
             dice = self._reshaped(bits, min(_enough(missing, chance), ROOM // die_bytes(self.plain.highest)), steps - 1)
@@ -217,7 +228,7 @@ def has_sides(die: Node) -> bool:
 
 
 def described(node: Node, numbers: Iterator[Value]) -> Any:
-    """A die or a test, given the outcomes of its `settings`."""
+    """A die or a test as the core's value, given the outcomes of its `settings` in order."""
     if isinstance(node, tree.Call) and node.function.gives in (Shape.DIE, Shape.TEST):
         return node.function.apply(*[described(argument, numbers) for argument in node.arguments])
     return node.value if isinstance(node, tree.Constant) and isinstance(node.value, values.Die) else next(numbers)
@@ -225,7 +236,7 @@ def described(node: Node, numbers: Iterator[Value]) -> Any:
 
 @lru_cache(maxsize=64)
 def shaped(die: Node, numbers: tuple[Value, ...]) -> Die:
-    """A term's die, given the outcomes of its `settings`."""
+    """A term's `Die`, ready to roll, given the outcomes of its `settings`."""
     listed, modifiers = described(die, iter(numbers))
     plain = faces.Numbered(1, listed) if isinstance(listed, int) else faces.with_faces(listed)
     *reshapes, (rule, tests) = modifiers if terms.explodes(die) else (*modifiers, ("", ()))

@@ -1,4 +1,7 @@
-"""A plain die or a deck: its faces, and fair rolls and draws of them."""
+"""A plain die or a deck: its faces, and fair rolls and draws of them.
+
+A roll picks one of a die's `tickets`, which are equally likely and numbered from 0. A face has as many as its weight.
+"""
 
 import bisect
 import itertools
@@ -14,11 +17,11 @@ from xldice.core.records import SYMBOLIC
 from xldice.core.values import Faces
 from xldice.errors import Impossible, TooBig
 from xldice.simulate.adding import common_denominator
+from xldice.simulate.arrays import LARGEST, Array, Values, fits, int_type, listed
 from xldice.simulate.bits import Bits
-from xldice.simulate.values import LARGEST, Array, Values, fits, int_type, listed
 from xldice.simulate.work import CALL, spend
 
-_TICKETS_LISTED = 2**16
+_MOST_TICKETS_TABULATED = 2**16
 _SIDES_AS_TABLE = 64
 _WEIGHT_BITS = 2**30
 _CARDS_DEALT_TOGETHER = 256
@@ -39,13 +42,17 @@ class Numbered:
         return listed([self.first + bits.below(self.tickets) for _ in range(count)], np.arange(count))
 
     def showing(self, tickets: Array) -> Values:
+        """The face of each ticket."""
         last = self.first + self.tickets - 1
         return Values(
             np.add(tickets, self.first, dtype=int_type(self.first, max(last, self.tickets))), self.first, last
         )
 
     def chances(self, cuts: list[Rational]) -> dict[Any, float]:
-        """Faces that no cut tells apart are lumped under the highest, but one that could be the top stands alone."""
+        """The chance of each run of faces that no test at these `cuts` tells apart, keyed by its highest face.
+
+        A face that could be the top one after rerolls is a run by itself.
+        """
         last = self.first + self.tickets - 1
         tops = {top - back for top in [last, *map(math.floor, cuts)] for back in (0, 1, 2)}
         faces = sorted(top for top in tops if self.first <= top <= last)
@@ -53,7 +60,7 @@ class Numbered:
 
 
 class Weighted:
-    """Listed faces. Each holds a share of the tickets in a fair raffle."""
+    """Listed faces with weights, sampled by inverting their cumulative tickets."""
 
     def __init__(self, faces: Faces) -> None:
         self._weighted = faces.rows
@@ -89,11 +96,12 @@ class Weighted:
         return self._by_ticket.outcomes()
 
     def showing(self, tickets: Array) -> Values:
+        """The face of each ticket."""
         if self._is_symbolic and self.tickets <= _SIDES_AS_TABLE:
             return listed(self._sides, tickets)
-        if self.tickets <= _TICKETS_LISTED:
+        if self.tickets <= _MOST_TICKETS_TABULATED:
             spend(tickets.size * 1.5, CALL)
-            return self._by_ticket.holding(self._by_ticket.array.take(tickets))
+            return self._by_ticket.with_array(self._by_ticket.array.take(tickets))
         spend(tickets.size * 7 * len(self._ends).bit_length(), 2 * CALL)
         return self._faces[self._ends.searchsorted(tickets, "right")]
 
@@ -110,6 +118,7 @@ class Weighted:
         return self._faces[places]
 
     def chances(self, cuts: list[Rational]) -> dict[Any, float]:
+        """The chance of each face."""
         return {face: share / self.tickets for (face, _), share in zip(self._weighted, self._shares(), strict=True)}
 
 
@@ -118,6 +127,7 @@ Plain = Numbered | Weighted
 
 @lru_cache(maxsize=32)
 def with_faces(faces: Faces, deck: bool = False) -> Plain:
+    """The simplest plain die with these faces. For a `deck`, weights are copies of cards, so they are not reduced."""
     (first, weight), count = faces.rows[0], len(faces.rows)
     if any(other != weight for _, other in faces.rows) or (deck and weight != 1):
         return Weighted(faces)
@@ -128,7 +138,7 @@ def with_faces(faces: Faces, deck: bool = False) -> Plain:
 
 
 def draw(bits: Bits, deck: Plain, cards: int, hands: int) -> Values:
-    """A pool of cards for each hand, each from a full deck."""
+    """Sampling without replacement: a pool of `cards` for each of `hands` trials, each from a full deck."""
     if cards > deck.tickets:
         raise Impossible(f"cannot draw {cards:,} cards from a deck of {deck.tickets:,}")
     if deck.tickets >= LARGEST:

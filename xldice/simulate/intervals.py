@@ -27,7 +27,7 @@ class Estimate(NamedTuple):
 
 
 def is_event(node: Node, names: frozenset[str] = frozenset()) -> bool:
-    """Whether the text alone shows that it gives only 1 or 0. `names` are known to."""
+    """Whether the tree alone shows that it gives only 1 or 0. `names` are those that are known to."""
     match node:
         case tree.Logic():
             return True
@@ -55,6 +55,7 @@ def is_event(node: Node, names: frozenset[str] = frozenset()) -> bool:
 
 
 def estimate(checked: Roll, sums: Sums) -> Estimate:
+    """The mean of a run, with Wilson's interval for an event and Student's for any other roll."""
     roll = checked.filled()
     trials, total, squares = sums.so_far
     mean = float(Fraction(total, trials))

@@ -9,14 +9,14 @@ import numpy as np
 from xldice import limits
 from xldice.core import tree
 from xldice.errors import DiceError, TooBig
-from xldice.simulate import meanings, pools, stepping
+from xldice.simulate import meanings, pools, step_tables
 from xldice.simulate.arithmetic import calculate, is_true, passing
+from xldice.simulate.arrays import Array, Index, Records, Values, constant, fits, listed, where
 from xldice.simulate.mixing import gathered
-from xldice.simulate.pieces import Pieces, Ragged, dice_in, pieces_of, under, united
-from xldice.simulate.rolling import reading, rolled, rolls, throws, value, whole
+from xldice.simulate.pieces import Pieces, Ragged, all_pools, dice_in, pieces_of, under
+from xldice.simulate.rolling import dice_of, outcomes_of, reading, rolled, value, whole_numbers
 from xldice.simulate.scope import Scope
 from xldice.simulate.sizes import ROOM
-from xldice.simulate.values import Array, Index, Records, Values, constant, fits, listed, where
 from xldice.simulate.work import CALL, foresee, spend
 
 State = Any
@@ -35,12 +35,12 @@ _STATES_BEFORE_GUESSING = 32
 _NEARBY = 256
 
 
-@rolls(tree.Loop)
+@outcomes_of(tree.Loop)
 def _outcomes(loop: tree.Loop, scope: Scope) -> Values:
     if loop.is_pool and _keeps_dice(loop, scope):
         return reading(pools.total, loop, scope)
     if (gain := _gain(loop)) is not None:
-        start, counts = value(loop.start, scope), whole(loop.stop, scope, STEPS, 0)
+        start, counts = value(loop.start, scope), whole_numbers(loop.stop, scope, STEPS, 0)
         return calculate("+", start, value(tree.Repeat(tree.Name(_COUNT), gain), scope.naming(_COUNT, counts)))
     return gathered(list(_play(loop, scope)), scope.size)
 
@@ -58,10 +58,11 @@ def _gain(loop: tree.Loop) -> tree.Node | None:
 
 
 def _keeps_dice(loop: tree.Loop, scope: Scope) -> bool:
+    """Whether the loop's state must be held as single dice, not as their total."""
     return loop.start.is_pool and loop not in scope.tray.survey.totalled
 
 
-@throws(tree.Loop)
+@dice_of(tree.Loop)
 def _dice(loop: tree.Loop, scope: Scope) -> Pieces:
     for index, states in _play(loop, scope):
         yield from under(index, pieces_of(states))
@@ -72,27 +73,27 @@ def _play(loop: tree.Loop, outer: Scope) -> Iterator[tuple[Index, Any]]:
     state = rolled(loop.start, outer) if _keeps_dice(loop, outer) else value(loop.start, outer)
     scope = outer.narrowed(None, (loop.next.free | loop.stop.free) - {loop.name})
     if loop.function == "times":
-        counts = whole(loop.stop, outer, STEPS, 0).tightened()
+        counts = whole_numbers(loop.stop, outer, STEPS, 0).tightened()
         if counts.table is not None or counts.high > limits.LOOP_STEPS:
             raise TooBig(f"times can take at most {limits.LOOP_STEPS:,} steps in a simulation: use fewer")
         foresee(counts.low * (outer.size + CALL * min(loop.next.length, 8)))
         scope = scope.naming(_COUNT, counts)
     scope = scope.naming(loop.name, state)
-    if scope.is_bulk and not _keeps_dice(loop, scope) and (table := _table(loop, scope)):
+    if scope.takes_quick_ways and not _keeps_dice(loop, scope) and (table := _table(loop, scope)):
         yield from _by_table(loop, table, scope)
         return
     for index, results in _onwards(loop, scope, np.arange(scope.size), 0):
         yield None if index.size == outer.size else index, results
 
 
-def _table(loop: tree.Loop, scope: Scope) -> stepping.Table | None:
+def _table(loop: tree.Loop, scope: Scope) -> step_tables.Table | None:
     if loop.function != "times":
-        return stepping.table(loop, scope, None)
-    steps = scope.names[_COUNT].only
-    return stepping.table(loop, scope, steps) if steps else None
+        return step_tables.table(loop, scope, None)
+    steps = scope.names[_COUNT].shared_outcome
+    return step_tables.table(loop, scope, steps) if steps else None
 
 
-def _by_table(loop: tree.Loop, table: stepping.Table, scope: Scope) -> Iterator[tuple[Index, Any]]:
+def _by_table(loop: tree.Loop, table: step_tables.Table, scope: Scope) -> Iterator[tuple[Index, Any]]:
     """All the trials' results, and then the true ones of any that the table left unfinished."""
     if loop.function == "times":
         yield None, table.after(scope, scope.names[_COUNT].low)
@@ -104,7 +105,7 @@ def _by_table(loop: tree.Loop, table: stepping.Table, scope: Scope) -> Iterator[
 
 
 def _stops(loop: tree.Loop, scope: Scope, steps: int) -> Array | None:
-    """Which trials end here, if any do."""
+    """Which trials end after so many steps, or `None` if none do."""
     if loop.function != "times":
         stops = is_true(value(loop.stop, scope))
     elif steps < scope.names[_COUNT].low:
@@ -115,8 +116,9 @@ def _stops(loop: tree.Loop, scope: Scope, steps: int) -> Array | None:
 
 
 def _onwards(loop: tree.Loop, scope: Scope, playing: Array, steps: int) -> Iterator[tuple[Array, Any]]:
+    """Steps the trials numbered `playing`, which have taken `steps` so far. Gives each group as it ends."""
     keeps_dice = _keeps_dice(loop, scope)
-    alone = _Alone(loop)
+    alone = _SingleTrial(loop)
     while True:
         state = scope.names[loop.name]
         if keeps_dice and playing.size > 1 and dice_in(state) > ROOM:
@@ -139,20 +141,20 @@ def _onwards(loop: tree.Loop, scope: Scope, playing: Array, steps: int) -> Itera
             if few:
                 return
             playing, scope = playing[1:], scope.narrowed(np.arange(1, playing.size))
-        state = rolled(loop.next, scope) if keeps_dice else value(loop.next, scope).settled().tightened()
+        state = rolled(loop.next, scope) if keeps_dice else value(loop.next, scope).decoded().tightened()
         scope = scope.naming(loop.name, state)
         steps += 1
 
 
 def _own(states: Values | Ragged) -> Values | Ragged:
-    """Without the outcomes of other trials. Each step's whole table would otherwise be kept to the end."""
+    """The states with only their own outcomes in their table. Each step's full table would else be kept to the end."""
     if isinstance(states, Records):
         return Records({name: listed(*x.distinct()) if x.table else x for name, x in states.fields.items()})
     return states if isinstance(states, Ragged) or states.table is None else listed(*states.distinct())
 
 
 def _listed(states: list[State], positions: Array, *, are_hands: bool) -> Values | Ragged:
-    return united(meanings.laid_out(states, positions), positions.size) if are_hands else listed(states, positions)
+    return all_pools(meanings.laid_out(states, positions), positions.size) if are_hands else listed(states, positions)
 
 
 @lru_cache(maxsize=64)
@@ -160,8 +162,8 @@ def _holds_a_loop(loop: tree.Loop) -> bool:
     return any(isinstance(node, tree.Loop | tree.Apply) for part in (loop.next, loop.stop) for node in tree.walk(part))
 
 
-class _Alone:
-    """Steps one trial in plain Python. `next` is rolled ahead in bulk for each state, and each roll is used once."""
+class _SingleTrial:
+    """Steps one trial in plain Python. Many rolls of `next` are made ahead for each state, and each is used once."""
 
     def __init__(self, loop: tree.Loop) -> None:
         self._loop = loop
@@ -204,6 +206,7 @@ class _Alone:
         return states.outcomes()
 
     def _roll_ahead(self, trial: Scope, state: State) -> list[State | None]:
+        """A fresh supply of what follows this state. It grows each time that the state uses one up."""
         before = self._rolled.get(state, 0)
         dice = len(state) if type(state) is tuple else 0
         most = max(_MOST_ROLLED_AHEAD // max(trial.held_dice, dice, len(self._rolled) // 64), 1)
@@ -229,6 +232,7 @@ class _Alone:
                 self._guessing = False
 
     def _following(self, trial: Scope, states: Values) -> list[State | None]:
+        """One step from each of these states: the next state, or `None` where `stop` holds."""
         loop, count = self._loop, states.shape[-1]
         spend(0, 200 * count + 10 * CALL)
         scope = trial.narrowed(None, trial.names.keys() - {loop.name}).copied(count).naming(loop.name, states)

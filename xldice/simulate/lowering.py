@@ -17,6 +17,7 @@ _STEP_COUNT = Builtin("step count", (whole(STEPS, 0),), lambda count: count)
 
 @lru_cache(maxsize=4096)
 def holds_a_call(node: Node) -> bool:
+    """Whether a call of a recursive definition is anywhere in it."""
     return node.random and (isinstance(node, tree.Apply) or any(map(holds_a_call, node.children)))
 
 
@@ -26,12 +27,13 @@ def _typed(node: _Made, like: Node) -> _Made:
 
 
 def _name(text: str, like: Node) -> tree.Name:
-    """The text has a space, as no name in a roll does."""
+    """A name with the type of `like`. Its text has a space, so it cannot clash with a name in the roll."""
     return _typed(tree.Name(text, like.is_pool), like)
 
 
 @lru_cache(maxsize=4096)
 def lowered(node: Node) -> Node:
+    """An `Apply`, `Let`, `If` or `Each` that means the same as this node, which holds a call."""
     if isinstance(node, tree.Apply | tree.Let | tree.If | tree.Each):
         return node
     if not any(map(holds_a_call, node.children[node.lazy_from :])):
@@ -69,7 +71,7 @@ def _calls_first(node: Node) -> Node:
 
 
 def _as_a_call(loop: tree.Loop) -> Node:
-    """A loop as a function of its state and of the steps so far."""
+    """A loop as a tail-recursive function of its state and of the steps so far."""
     state, steps = _typed(tree.Name(loop.name, loop.start.is_pool), loop.next), tree.Name("steps taken")
     used = (loop.next.free | loop.stop.free) - {loop.name}
     outer = {x.name: x for x in tree.walk(loop) if isinstance(x, tree.Name) and x.name in used}.values()

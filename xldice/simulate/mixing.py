@@ -1,4 +1,4 @@
-"""Values from several sources as one: end to end, or each in the places of its trials."""
+"""Merges several `Values` into one: by concatenating, by scattering to their trials, or by a condition."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from xldice import limits
 from xldice.core.values import Value
-from xldice.simulate.values import Array, Index, Records, Values, filled, int_type, listed
+from xldice.simulate.arrays import Array, Index, Records, Values, filled, int_type, listed
 from xldice.simulate.work import CALL, spend
 
 
@@ -31,7 +31,7 @@ def aligned(parts: Sequence[Values]) -> list[Values]:
     """The same values with one table, one pair of bounds and one type, so that their arrays can be mixed."""
     spend(0, CALL * len(parts))
     if any(part.table is not parts[0].table for part in parts):
-        parts = [Values.settled(part) for part in parts]
+        parts = [Values.decoded(part) for part in parts]
     table = parts[0].table
     if all(part.table is table for part in parts):
         low, high = min(part.low for part in parts), max(part.high for part in parts)
@@ -55,11 +55,11 @@ def joined(parts: Sequence[Values]) -> Values:
         return Records({name: joined(columns) for name, columns in fields.items()})
     parts = aligned(parts)
     spend(sum(part.array.nbytes for part in parts) * 0.1, CALL)
-    return parts[0].holding(np.concatenate([part.array for part in parts]))
+    return parts[0].with_array(np.concatenate([part.array for part in parts]))
 
 
 def gathered(pieces: Sequence[tuple[Index, Values]], size: int) -> Values:
-    """Each piece's values in the places of its trials. A later piece overwrites an earlier one."""
+    """Scatters each piece's values to its trials' places among `size`. A later piece overwrites an earlier one."""
     if len(pieces) == 1 and pieces[0][0] is None:
         return pieces[0][1]
     if fields := by_field([values for _, values in pieces]):
@@ -67,10 +67,10 @@ def gathered(pieces: Sequence[tuple[Index, Values]], size: int) -> Values:
         return Records({name: gathered(list(zip(places, own, strict=True)), size) for name, own in fields.items()})
     parts = aligned([values for _, values in pieces])
     spend(size * 1.2, CALL * len(pieces))
-    whole = np.empty(size, parts[0].array.dtype)
+    merged = np.empty(size, parts[0].array.dtype)
     for (index, _), part in zip(pieces, parts, strict=True):
-        whole[slice(None) if index is None else index] = part.array
-    return parts[0].holding(whole)
+        merged[slice(None) if index is None else index] = part.array
+    return parts[0].with_array(merged)
 
 
 def blended(holds: Array, then: Values, otherwise: Values) -> Values:
@@ -85,7 +85,7 @@ def blended(holds: Array, then: Values, otherwise: Values) -> Values:
     chosen = np.subtract(then.array, otherwise.array)
     chosen *= holds.view(np.int8)
     chosen += otherwise.array
-    return then.holding(chosen)
+    return then.with_array(chosen)
 
 
 def masked(holds: Array, values: Values) -> Values:

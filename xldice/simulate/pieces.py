@@ -1,4 +1,4 @@
-"""Pools whose number of dice differs from trial to trial."""
+"""Pools whose number of dice differs from trial to trial: as rectangular `Pieces`, or as one `Ragged` array."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -9,15 +9,16 @@ import numpy as np
 
 from xldice import limits
 from xldice.errors import TooBig
+from xldice.simulate.arrays import Array, Index, Values, groups, no_dice, within
 from xldice.simulate.mixing import joined
-from xldice.simulate.values import Array, Index, Values, groups, no_dice, within
 from xldice.simulate.work import CALL, spend
 
 Pieces = Iterator[tuple[Index, Values]]
-"""Pools for all the trials, in pieces that each fit the room and have one number of dice."""
+"""Pools for all the trials, in groups that each have one number of dice: the index of a group, and its dice."""
 
 
 def check_held(dice: int) -> None:
+    """Refuses a trial that would hold too many dice at once."""
     if dice > limits.POOL_DICE:
         raise TooBig(
             f"one trial would hold {dice:,} dice at once, and the limit is {limits.POOL_DICE:,}: "
@@ -31,7 +32,7 @@ def under(outer: Index, pieces: Iterable[tuple[Index, Values]]) -> Pieces:
 
 
 class Ragged(NamedTuple):
-    """A pool for each trial, as a stretch of one row of dice. It lets trials that were in pieces go on together."""
+    """A ragged array: each trial's pool is a slice of one row of dice, so trials of any sizes can go on together."""
 
     dice: Values
     starts: Array
@@ -56,6 +57,7 @@ class Ragged(NamedTuple):
         return Ragged(self.dice[places + np.arange(places.size)], starts, self.sizes)
 
     def pieces(self) -> Pieces:
+        """The pools, grouped by their size."""
         for alike, (size,) in groups(Values(self.sizes, 0, len(self.dice)).tightened()):
             check_held(size)
             starts = self.starts if alike is None else self.starts[alike]
@@ -64,14 +66,14 @@ class Ragged(NamedTuple):
 
 
 def pieces_of(pool: Values | Ragged) -> Pieces:
-    """Where only its total matters, a pool may have been kept as that. It is then a pool of one."""
+    """A pool as `Pieces`. One that was kept only as its total becomes a pool of one die."""
     if isinstance(pool, Ragged):
         return pool.pieces()
     return iter([(None, pool if len(pool.shape) == 2 else pool[None])])
 
 
-def united(pieces: Iterable[tuple[Index, Values]], trials: int) -> Values | Ragged:
-    """The pools of all the trials, as one thing that a name can stand for."""
+def all_pools(pieces: Iterable[tuple[Index, Values]], trials: int) -> Values | Ragged:
+    """The pieces as one value that a name can stand for. It is `Ragged` unless there is only one piece."""
     every = list(pieces)
     if len(every) == 1:
         return every[0][1]
@@ -83,7 +85,7 @@ def united(pieces: Iterable[tuple[Index, Values]], trials: int) -> Values | Ragg
         starts[index], sizes[index] = used + size * np.arange(own), size
         used += size * own
         if size:
-            rows.append(dice.moved(lambda array: array.ravel("F")))
+            rows.append(dice.rearranged(lambda array: array.ravel("F")))
     return Ragged(joined(rows), starts, sizes) if rows else no_dice(trials)
 
 
@@ -97,7 +99,7 @@ def _picked(places: Array, pool: Array) -> Array:
 
 
 def kept(stays: Array, *pools: Values) -> Iterator[tuple[Index, list[Values]]]:
-    """Only the marked dice of some pools of one shape, for each group of trials that keep as many."""
+    """Filters pools of one shape by the marks in `stays`. Gives them grouped by how many dice stay."""
     spend(stays.size * 0.1, 3 * CALL)
     sizes = np.add.reduce(stays.view(np.int8), axis=0, dtype=np.int8 if len(stays) < 2**7 else np.int32)
     for alike, (size,) in groups(Values(sizes, 0, len(stays)).tightened()):
@@ -108,5 +110,5 @@ def kept(stays: Array, *pools: Values) -> Iterator[tuple[Index, list[Values]]]:
             marks = (stays if alike is None else stays.take(alike, axis=1)).T.ravel()
             spend(marks.size * (2 + 2 * len(pools)), 8 * CALL)
             places = marks.nonzero()[0].reshape(-1, size).T
-            own = [pool.moved(partial(_picked, places)) for pool in own]
+            own = [pool.rearranged(partial(_picked, places)) for pool in own]
         yield alike, own

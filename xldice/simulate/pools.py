@@ -1,4 +1,4 @@
-"""Readings of pools that all have the same number of dice: a row for each die, a column for each trial."""
+"""Array kernels that sort, keep and read pools of one size: a row for each die, and a column for each trial."""
 
 from typing import Any
 
@@ -8,8 +8,8 @@ from xldice.core.builtins.pools import whole_face
 from xldice.core.values import in_order
 from xldice.simulate.adding import added
 from xldice.simulate.arithmetic import calculate, compare, passing
+from xldice.simulate.arrays import Array, Values, constant, int_type, listed, truths, where
 from xldice.simulate.mixing import gathered
-from xldice.simulate.values import Array, Values, constant, int_type, listed, truths, where
 from xldice.simulate.work import CALL, spend
 
 # Up to this many dice, comparing whole rows with each other beats sorting each trial's dice.
@@ -22,17 +22,19 @@ def _zeros(pool: Values) -> Values:
 
 
 def total(pool: Values) -> Values:
+    """The sum of each trial's dice."""
     if len(pool) <= 1:
         return pool[0] if len(pool) else _zeros(pool)
     return added(pool, len(pool), lambda dice, kind: np.add.reduce(dice, axis=0, dtype=kind), len(pool))
 
 
 def count(holds: Array) -> Values:
+    """How many of each trial's dice are marked."""
     return total(truths(holds))
 
 
 def ordered(pool: Values) -> Values:
-    """The pool with a table, if it has one, whose positions compare as its outcomes do."""
+    """The same pool with its table sorted, so that its array's elements compare as their outcomes do."""
     if pool.table is None:
         return pool
     found, positions = pool.distinct()
@@ -44,14 +46,14 @@ def ordered(pool: Values) -> Values:
 
 
 def ranked(pool: Values) -> Values:
-    """Each trial's dice from high to low."""
+    """Each trial's dice from high to low. Small pools go through an odd-even sorting network."""
     pool = ordered(pool)
     dice, trials = pool.array.shape
     if dice * pool.array.itemsize > _FEW_DICE or trials < 8 * dice:
         spend(pool.array.size * 6 + trials * 50, 5 * CALL)
         rows = pool.array.T.astype(np.promote_types(pool.array.dtype, np.int32), order="C")
         rows.sort()
-        return pool.holding(rows.T[::-1].astype(pool.array.dtype))
+        return pool.with_array(rows.T[::-1].astype(pool.array.dtype))
     spend(pool.array.nbytes * dice * 0.05, 4 * CALL * dice)
     rows = pool.array.copy()
     for sweep in range(dice):
@@ -59,10 +61,11 @@ def ranked(pool: Values) -> Values:
         lesser = np.minimum(upper, lower)
         np.maximum(upper, lower, out=upper)
         lower[:] = lesser
-    return pool.holding(rows)
+    return pool.with_array(rows)
 
 
 def select(pool: Values, rule: str, number: int) -> Values:
+    """Keeps or drops `number` dice, by the rule `kh`, `kl`, `dh` or `dl`."""
     dice = len(pool)
     kept = min(number, dice) if rule[0] == "k" else max(dice - number, 0)
     highest = rule in ("kh", "dl")
@@ -74,11 +77,12 @@ def select(pool: Values, rule: str, number: int) -> Values:
 
 
 def extreme(pool: Values, which: str) -> Values:
+    """Each trial's highest die if `which` is `max`, or else its lowest. An empty pool gives 0."""
     if not len(pool):
         return _zeros(pool)
     pool = ordered(pool)
     spend(pool.array.nbytes * 0.08, 3 * CALL)
-    return pool.holding(pool.array.max(axis=0) if which == "max" else pool.array.min(axis=0))
+    return pool.with_array(pool.array.max(axis=0) if which == "max" else pool.array.min(axis=0))
 
 
 def _set_sizes(pool: Values) -> tuple[Array, bool]:
@@ -96,31 +100,46 @@ def _set_sizes(pool: Values) -> tuple[Array, bool]:
         for apart in range(1, dice):
             numbers[apart:] += (rows[apart:] == rows[:-apart]).view(np.int8)
         return numbers, False
-    rows = ranked(pool).array
-    spend(rows.size * 6, 8 * CALL)
-    places = np.arange(dice, dtype=kind)[:, None]
-    starts = np.zeros_like(rows, kind)
-    starts[1:] = places[1:] * (rows[1:] != rows[:-1])
-    return places + 1 - np.maximum.accumulate(starts, axis=0), False
+    return numbers_in_sets(ranked(pool).array), False
+
+
+def numbers_in_sets(rows: Array) -> Array:
+    """For each die of sorted pools, its number among the dice that show its face, from 1."""
+    kind = int_type(0, len(rows))
+    same = rows[1:] == rows[:-1]
+    if len(rows) > _FEW_DICE:
+        spend(rows.size * 6, 6 * CALL)
+        places = np.arange(len(rows), dtype=kind)[:, None]
+        starts = np.zeros_like(rows, kind)
+        starts[1:] = places[1:] * ~same
+        counted: Array = places + 1 - np.maximum.accumulate(starts, axis=0)
+        return counted
+    spend(rows.size * 0.2, 2 * CALL * len(rows))
+    numbers = np.ones(rows.shape, kind)
+    for row, repeats in enumerate(same.view(np.int8), 1):
+        numbers[row] += numbers[row - 1] * repeats
+    return numbers
 
 
 def match(pool: Values) -> Values:
+    """The size of each trial's largest set of like dice."""
     return Values(_set_sizes(pool)[0].max(axis=0), 1, len(pool)) if len(pool) else _zeros(pool)
 
 
 def match_up_to(pool: Values, enough: int) -> Values:
-    """`match`, but any size from `enough` up may stand for another. Often half of the dice settle that."""
+    """As `match`, but a size of `enough` or more may be understated down to that. Half the dice often decide it."""
     dice, trials = pool.array.shape
     half = pool[: dice // 2 + 1]
     if dice < 8 or trials < 64 * _SAMPLE or passing("<", match(half[:, :_SAMPLE]), enough).mean() > 1 / 4:
         return match(pool)
     sizes = match(half)
-    if not (unsettled := where(passing("<", sizes, enough))).size:
+    if not (undecided := where(passing("<", sizes, enough))).size:
         return sizes
-    return gathered([(None, sizes), (unsettled, match(pool.of_trials(unsettled)))], trials)
+    return gathered([(None, sizes), (undecided, match(pool.of_trials(undecided)))], trials)
 
 
 def sets(pool: Values, size: Values) -> Values:
+    """How many faces are shown by at least `size` dice."""
     if not len(pool):
         return _zeros(pool)
     sizes, by_face = _set_sizes(pool)
@@ -128,6 +147,7 @@ def sets(pool: Values, size: Values) -> Values:
 
 
 def run(pool: Values) -> Values:
+    """The length of each trial's longest straight."""
     if not len(pool):
         return _zeros(pool)
     pool = ordered(pool)
@@ -144,13 +164,13 @@ def run(pool: Values) -> Values:
 
 
 def _closed_up(pool: Values) -> Values:
-    """Small numbers that are neighbours just where the pool's rising table holds neighbours."""
+    """The pool with its faces renumbered as small numbers, which are consecutive just where the faces were."""
     places: list[int] = []
     faces: Any = pool.table
     for at, face in enumerate(faces):
         whole_face(face)
         places.append(places[-1] + min(face - faces[at - 1], 2) if at else 0)
-    return listed(places, pool.array).settled()
+    return listed(places, pool.array).decoded()
 
 
 def _run_of_bits(pool: Values) -> Values:
@@ -166,6 +186,7 @@ def _run_of_bits(pool: Values) -> Values:
 
 
 def wins(pool: Values, against: Values) -> Values:
+    """How many of the pool's dice beat the opposing die, when both sides are paired off from the highest down."""
     pairs = min(len(pool), len(against))
     if not pairs:
         return _zeros(pool)

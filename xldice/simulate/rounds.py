@@ -5,48 +5,47 @@ they are owed, since an unused die costs less than picking out the trials that n
 """
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from xldice.simulate import pools
 from xldice.simulate.arithmetic import calculate
+from xldice.simulate.arrays import Array, Values, constant, truths, where
+from xldice.simulate.batching import Score
 from xldice.simulate.die import Die
 from xldice.simulate.mixing import gathered, masked
 from xldice.simulate.scope import Scope
 from xldice.simulate.sizes import ROOM, die_bytes
-from xldice.simulate.values import Array, Values, constant, truths, where
 from xldice.simulate.work import CALL, spend
-
-Score = Callable[[Values], Values] | None
 
 # The trials that are still owed dice go on alone once they are fewer than one in this many.
 _FEW = 4
 _LEAST_AVERAGED = 8
-_TRIFLE = 2**14
+_NEGLIGIBLE_DICE = 2**14
 # Past this many dice that do not explode, the unused ones cost more than picking out trials does.
 _MOST_VARYING = 12
 
 
-def serve(die: Die, scope: Scope, counts: Values, *, is_scored: bool) -> bool:
-    """Whether `total` can roll this term, and is the quicker way."""
-    if not scope.is_bulk or not die.can_roll_singly or (is_scored and die.rule == "!!"):
+def can_roll(die: Die, scope: Scope, counts: Values, *, is_scored: bool) -> bool:
+    """Whether `total` can roll this term, and is quicker than `batching.total`."""
+    if not scope.takes_quick_ways or not die.can_roll_singly or (is_scored and die.rule == "!!"):
         return False
     gains = bool(die.rule) or (counts.low < counts.high <= _MOST_VARYING and die.is_numbered)
     return gains and counts.high * scope.size * die_bytes(die.plain.highest) <= 8 * ROOM
 
 
-def total(die: Die, scope: Scope, counts: Values, score: Score) -> Values:
-    """As `terms.total`."""
+def total(die: Die, scope: Scope, counts: Values, score: Score | None) -> Values:
+    """The sum of each trial's `counts` dice and their explosions, or of their scores."""
     return _owed(die, scope, counts, score, is_extra=False)
 
 
-def _owed(die: Die, scope: Scope, owed: Values, score: Score, *, is_extra: bool) -> Values:
+def _owed(die: Die, scope: Scope, owed: Values, score: Score | None, *, is_extra: bool) -> Values:
+    """The sum of the dice that each trial is owed, and of their explosions. `is_extra` if explosions owe them."""
     sums = extra = constant(0, scope.size)
     while owed.high:
         spend(scope.size * 0.1, 3 * CALL)
         waiting = scope.size if owed.low else int(np.count_nonzero(owed.array))
-        if not waiting or (waiting * _FEW < scope.size and owed.high * scope.size > _TRIFLE):
+        if not waiting or (waiting * _FEW < scope.size and owed.high * scope.size > _NEGLIGIBLE_DICE):
             if waiting:
                 index = where(owed.array != 0)
                 rest = _owed(die, scope.narrowed(index), owed.of_trials(index).tightened(), score, is_extra=is_extra)
@@ -67,8 +66,8 @@ def _owed(die: Die, scope: Scope, owed: Values, score: Score, *, is_extra: bool)
 
 
 def _handful(owed: Values) -> int:
-    """How many dice each trial rolls in a round: all that any is owed if that is a trifle, or else about the mean."""
-    if owed.high * len(owed) <= _TRIFLE:
+    """How many dice each trial rolls in a round: the most that any is owed if that is cheap, or about the mean."""
+    if owed.high * len(owed) <= _NEGLIGIBLE_DICE:
         return owed.high
     if owed.high < _LEAST_AVERAGED:
         return 1
@@ -77,13 +76,13 @@ def _handful(owed: Values) -> int:
 
 
 def _plus(left: Values, right: Values) -> Values:
-    if not left.is_symbolic and left.only == 0:
+    if not left.is_symbolic and left.shared_outcome == 0:
         return right
-    return left if not right.is_symbolic and right.only == 0 else calculate("+", left, right)
+    return left if not right.is_symbolic and right.shared_outcome == 0 else calculate("+", left, right)
 
 
 def _round(
-    die: Die, scope: Scope, handful: int, used: Array | None, score: Score, *, is_extra: bool
+    die: Die, scope: Scope, handful: int, used: Array | None, score: Score | None, *, is_extra: bool
 ) -> tuple[Values, Values]:
     """What the used dice of a handful add to each trial, and how many of them explode."""
     shape = handful, scope.size
@@ -91,7 +90,7 @@ def _round(
     if scope.tray.shown and scope.trials is not None:
         owners = np.broadcast_to(scope.trials, shape) if used is None else np.where(used, scope.trials, -1)
         scope.tray.show(dice, owners.ravel(), die.plain.highest)
-    scores = (score(dice) if score else dice).moved(lambda row: row.reshape(shape))
+    scores = (score(dice) if score else dice).rearranged(lambda row: row.reshape(shape))
     sums = pools.total(scores if used is None else masked(used, scores))
     if explode is None:
         return sums, constant(0, scope.size)

@@ -10,14 +10,14 @@ from xldice.core.choices import Player
 from xldice.core.numbers import Rational
 from xldice.core.tree import Node
 from xldice.core.values import Outcome
+from xldice.simulate.arrays import Array, Index, Values, where
 from xldice.simulate.bits import Bits
 from xldice.simulate.pieces import Ragged
 from xldice.simulate.survey import Survey
-from xldice.simulate.values import Array, Index, Values, where
 from xldice.simulate.work import CALL, spend
 
 DICE_SHOWN = 60
-BULK = 2048
+LEAST_QUICK_TRIALS = 2048
 
 
 class Shown(NamedTuple):
@@ -30,7 +30,7 @@ class Shown(NamedTuple):
 
 
 class Tray:
-    """What all the trials of a block share."""
+    """What all the trials of a block share: its bits, the roll's survey, the player, and the dice kept for showing."""
 
     def __init__(
         self,
@@ -44,9 +44,9 @@ class Tray:
     ) -> None:
         self.bits, self.size, self.survey, self.player = bits, size, survey, player
         self.is_pinned = is_pinned
-        """Whether `DICE_ROLLS` can list some of them, so that every release must give them the same dice."""
+        """Whether `DICE_ROLLS` can list some of its trials, so that every release must give them the same dice."""
         self.step_tables: dict[Node, Any] = {}
-        """The one that this block has for each loop, or `None`."""
+        """The table that this block uses for each loop, or `None` if it has none."""
         self.accepted: list[Array] = []
         """The trials in which `given` held."""
         self.shown: dict[int, list[Shown]] = {trial: [] for trial in watched}
@@ -67,15 +67,18 @@ class Tray:
 
 
 class Scope:
+    """An environment: the `size` trials that reach a node, and what each name stands for in them."""
+
     __slots__ = ("names", "size", "tray", "trials")
 
     def __init__(self, tray: Tray, size: int, names: dict[str, Any], trials: Array | None) -> None:
         """Each of the `names` is `Values`, or `Ragged` for a pool whose size differs from trial to trial."""
         self.tray, self.size, self.names = tray, size, names
         self.trials = trials
-        """Each one's number within the block, where `given` or a watcher needs it."""
+        """Each trial's number within the block, where `given` or a watcher needs it."""
 
     def naming(self, name: str, values: Values | Ragged) -> "Scope":
+        """With one more name bound."""
         return Scope(self.tray, self.size, {**self.names, name: values}, self.trials)
 
     def narrowed(self, index: Index, needed: Iterable[str] | None = None) -> "Scope":
@@ -92,11 +95,12 @@ class Scope:
         return Scope(self.tray, self.size, self.names, np.where(counts, self.trials, -1))
 
     @property
-    def is_bulk(self) -> bool:
-        """Whether to use the methods that take other bits than pinned trials do, and pay only for many trials."""
-        return not self.tray.is_pinned and self.size >= BULK
+    def takes_quick_ways(self) -> bool:
+        """Whether to use the quicker methods, which draw other bits than pinned trials do and need many trials."""
+        return not self.tray.is_pinned and self.size >= LEAST_QUICK_TRIALS
 
     def unwatched(self) -> "Scope":
+        """The same trials, none of whose dice are kept for showing."""
         return Scope(self.tray, self.size, self.names, None)
 
     @property
@@ -116,16 +120,21 @@ class Scope:
         return self.narrowed(each.repeat(times) if times > self.size else np.tile(each, times))
 
     def as_pool(self, values: Values, dice: int) -> Values:
-        """The longer side runs along memory, which is where numpy is quick."""
+        """One value for each trial of `copied(dice)`, as a pool of so many dice for each trial of this scope.
+
+        The longer side runs along memory, which is where numpy is quick.
+        """
         size = self.size
-        return values.moved(lambda array: array.reshape(size, dice).T if dice > size else array.reshape(dice, size))
+        return values.rearranged(
+            lambda array: array.reshape(size, dice).T if dice > size else array.reshape(dice, size)
+        )
 
     def as_row(self, pool: Values) -> Values:
         """The reverse of `as_pool`."""
-        return pool.moved(lambda array: array.ravel("F" if len(pool) > self.size else "C"))
+        return pool.rearranged(lambda array: array.ravel("F" if len(pool) > self.size else "C"))
 
     def as_ragged(self, pools: Ragged, each: int) -> Ragged:
-        """As `as_pool`, where each copy of a trial gave a pool: all of a trial's dice."""
+        """As `as_pool`, where each copy of a trial gave a pool. A trial gets the dice of all its `each` copies."""
         numbers = self.as_pool(Values(np.arange(each * self.size), 0, 0), each).array.T.ravel()
         dice, _, sizes = pools.of_trials(numbers).packed()
         return Ragged.of_sizes(dice, sizes.reshape(self.size, each).sum(axis=1))

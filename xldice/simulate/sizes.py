@@ -1,4 +1,4 @@
-"""How many trials to roll at once, judged from the tree alone. Pinned trials depend on its judgements."""
+"""How many trials to roll at once, estimated from the tree. Changing an estimate changes the pinned trials' dice."""
 
 import math
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ from xldice.core.values import Die, Faces
 from xldice.simulate.survey import is_first_notation
 
 ROOM = 2**21
-"""About how many bytes of dice are on the table at once."""
+"""About how many bytes of dice are held at once."""
 PINNED_TRIALS = 200_000
 """As many as `DICE_ROLLS` can list. The blocks after these trials may be rolled by any fair method."""
 _LARGEST_BLOCK = 2**18
@@ -29,7 +29,7 @@ _DICE_OF = "dice of "
 
 
 def die_bytes(highest: Rational | float) -> int:
-    """Past 62 bits a die is a Python object."""
+    """The bytes that one die with this highest face takes. Past 62 bits it is a Python object."""
     return 1 if -(2**7) < highest < 2**7 else 4 if -(2**62) < highest < 2**62 else 128
 
 
@@ -150,12 +150,16 @@ def _bytes(node: Node, names: Mapping[str, float], *, first_notation: bool) -> f
 
 @lru_cache(maxsize=64)
 def trial_bytes(roll: Node) -> int:
+    """Roughly how many bytes one trial of the roll takes."""
     return math.ceil(_bytes(roll, {}, first_notation=is_first_notation(roll))) or 1
 
 
 @lru_cache(maxsize=256)
 def call_bytes(function: tree.Function, arguments: tuple[int, ...]) -> int:
-    """Of one call, without those that it makes. `arguments` has the size of each number, or the dice of each pool."""
+    """Roughly the bytes of one call, without those that it makes.
+
+    `arguments` has the size of each number, or how many dice each pool has.
+    """
     names: dict[str, float] = {}
     held = 0
     for parameter, size in zip(function.parameters, arguments, strict=True):
@@ -167,6 +171,7 @@ def call_bytes(function: tree.Function, arguments: tuple[int, ...]) -> int:
 
 
 def largest_block(roll: Node) -> int:
+    """How many trials the largest pinned block has."""
     return max(1, min(ROOM // trial_bytes(roll), _LARGEST_BLOCK))
 
 
@@ -194,7 +199,7 @@ class Schedule:
         self._largest = min(self.largest_pinned * growth(roll), _LARGEST_LATER_BLOCK)
 
     def advance(self, accepted: int) -> None:
-        """Past the next block."""
+        """Moves past the next block, in which `given` kept `accepted` trials."""
         self.tried += self.size
         self.accepted += accepted
         self.is_pinned = self.accepted < PINNED_TRIALS
@@ -206,7 +211,7 @@ class Schedule:
 
     @property
     def alike(self) -> float:
-        """How many of the next blocks are sure to have this size and method, if the last one had."""
+        """How many of the coming blocks are sure to have the same size and method as the next one."""
         if self.is_pinned:
             return math.ceil((PINNED_TRIALS - self.accepted) / self.size)
         return math.inf if self.size == self._largest else math.ceil(_BLOCKS_BEFORE_GROWING - self.tried / self.size)

@@ -13,9 +13,9 @@ from xldice.core.choices import Player
 from xldice.core.roll import Roll
 from xldice.errors import DiceError, Impossible, TooBig
 from xldice.simulate import sizes, work
+from xldice.simulate.arrays import Values
 from xldice.simulate.blocks import Block, Blocks, keep_freed_memory
 from xldice.simulate.scope import Shown
-from xldice.simulate.values import Values
 from xldice.simulate.work import Meter
 
 _WORTH_THREADS = limits.SECOND / 200
@@ -46,7 +46,8 @@ class Stream:
         self._used = 0
         """How many of the block's outcomes have been played."""
         self._shown: dict[int, list[Shown]] = {}
-        self._drought, self._drought_trials = 0.0, 0
+        self._work_since_accepted, self._trials_since_accepted = 0.0, 0
+        """Since `given` last held."""
         self._steady, self._steady_trials = 0.0, 0
         """The work and the outcomes of the latest blocks that were alike, from which the rest can be foreseen."""
 
@@ -96,6 +97,7 @@ class Stream:
                     self._steady += meter.spent
 
     def _coming(self, last: int) -> Generator[Block, None, None]:
+        """The blocks that lead up to trial `last`, rolled on threads where that pays."""
         threads, coming = True, self._next
         while True:
             number = self._block.number + 1 if self._block else 0
@@ -125,15 +127,16 @@ class Stream:
             raise
 
     def _take(self, block: Block, last: int) -> None:
+        """Makes this the current block and charges for it. Refuses a run that cannot afford trial `last`."""
         if block.number == 3:
             keep_freed_memory()
         self._block, self._used, self._shown = block, 0, {}
         accepted, spent, limit = len(block.outcomes), block.meter.spent, self._limit(block.size)
         self.spent += spent
         self._next.advance(accepted)
-        self._drought = 0 if accepted else self._drought + spent
-        self._drought_trials = 0 if accepted else self._drought_trials + block.size
-        if self._drought > limits.GIVEN_WORK and self._drought_trials >= 1000:
+        self._work_since_accepted = 0 if accepted else self._work_since_accepted + spent
+        self._trials_since_accepted = 0 if accepted else self._trials_since_accepted + block.size
+        if self._work_since_accepted > limits.GIVEN_WORK and self._trials_since_accepted >= 1000:
             self._refuse_given()
         if self._is_steady(block):
             self._steady += spent
@@ -146,7 +149,7 @@ class Stream:
             work.refuse()
 
     def _foreseen(self, last: int) -> float:
-        """The work still to come up to that trial, or less."""
+        """A low estimate of the work still to come, up to trial `last`."""
         if self._steady <= limits.SECOND / 50:
             return 0
         # Three standard deviations of slack, so that bad luck with `given` refuses nothing that would fit.

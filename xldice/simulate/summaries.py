@@ -1,6 +1,7 @@
 """What a run adds up to, in constant memory and exactly, so that no platform's rounding shows."""
 
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,23 +11,29 @@ from xldice.core.roll import Roll
 from xldice.core.values import Outcome
 from xldice.errors import TooBig
 from xldice.simulate.adding import common_denominator
+from xldice.simulate.arrays import Array, Values, fits, int_type
 from xldice.simulate.stream import Stream
-from xldice.simulate.values import Array, Values, fits, int_type
 from xldice.simulate.work import CALL, spend
 
 _ROWS = 32
+
+
+class Totals(NamedTuple):
+    trials: int
+    total: Rational
+    squares: Rational
 
 
 class Sums:
     """The count, total and total of squares of the outcomes."""
 
     def __init__(self) -> None:
-        self.so_far: tuple[int, Rational, Rational] = (0, 0, 0)
+        self.so_far = Totals(0, 0, 0)
         """One tuple, so that Ctrl-C cannot come between its parts."""
 
     def add(self, batch: Values) -> None:
         total, squares = _sums(batch.numbers("a mean"))
-        self.so_far = (self.so_far[0] + len(batch), self.so_far[1] + total, self.so_far[2] + squares)
+        self.so_far = Totals(self.so_far.trials + len(batch), self.so_far.total + total, self.so_far.squares + squares)
 
 
 def _sums(batch: Values) -> tuple[Rational, Rational]:
@@ -55,9 +62,9 @@ def _total(numbers: Array, largest: int) -> int:
     rows = min(np.iinfo(numbers.dtype).max // largest, _ROWS)
     if rows < 4 or numbers.size < _ROWS**2:
         return int(numbers.sum(dtype=int_type(0, largest * numbers.size)))
-    whole = numbers.size // rows * rows
-    columns = np.add.reduce(numbers[:whole].reshape(rows, -1), axis=0, dtype=numbers.dtype)
-    return int(columns.sum(dtype=np.int64)) + int(numbers[whole:].sum(dtype=np.int64))
+    in_rows = numbers.size // rows * rows
+    columns = np.add.reduce(numbers[:in_rows].reshape(rows, -1), axis=0, dtype=numbers.dtype)
+    return int(columns.sum(dtype=np.int64)) + int(numbers[in_rows:].sum(dtype=np.int64))
 
 
 class Tally:
@@ -82,7 +89,7 @@ class Tally:
             )
 
     def rows(self) -> list[tuple[Outcome, int]]:
-        """Numbers rising, then labels as first written, or records by their fields."""
+        """Each outcome and its count: numbers rising, then labels as first written, or records by their fields."""
         numbers = sorted(outcome for outcome in self._counts if not isinstance(outcome, str))
         return [(outcome, self._counts[outcome]) for outcome in [*numbers, *self._roll.listed(self._counts)]]
 
@@ -95,11 +102,11 @@ def trace(stream: Stream, trials: int) -> list[tuple[int, Rational]]:
 
     def note(batch: Values) -> None:
         while len(batch):
-            before_mark = min(marks[-1] - sums.so_far[0], len(batch))
+            before_mark = min(marks[-1] - sums.so_far.trials, len(batch))
             sums.add(batch[:before_mark])
             batch = batch[before_mark:]
-            if sums.so_far[0] == marks[-1]:
-                totals.append((marks.pop(), sums.so_far[1]))
+            if sums.so_far.trials == marks[-1]:
+                totals.append((marks.pop(), sums.so_far.total))
 
     stream.feed(trials, note)
     return totals

@@ -1,4 +1,4 @@
-"""What the tree alone says about how to roll it. Pinned trials depend on every rule here but `passes`."""
+"""Static analysis: what the tree says about how to roll it. Pinned trials depend on every rule here but `passes`."""
 
 import math
 from collections.abc import Container, Hashable, Iterator
@@ -9,7 +9,7 @@ from xldice.core.builtins import dice, hands, maths, pools, symbols
 from xldice.core.records import SYMBOLIC
 from xldice.core.tree import Node
 from xldice.core.values import Die, Faces
-from xldice.simulate.values import Values
+from xldice.simulate.arrays import Values
 
 _LONGEST_HARMLESS = 80
 _MOST_HARMLESS_DICE = 8
@@ -22,34 +22,36 @@ _ON_NUMBERS = frozenset([tree.Logic, maths.negate, maths.negation, maths.absolut
 
 
 class Survey:
+    """The analysis of one roll, and the caches that all its blocks share."""
+
     def __init__(self, root: Node) -> None:
         nodes = list(tree.walk(root, calls=True))
         fields: dict[str, dict[str, None]] = {}
-        whole = set()
+        summed = set()
         for node in nodes:
             if node.children and isinstance(named := node.children[0], tree.Name):
                 if isinstance(node.kind, symbols.FieldTotal):
                     fields.setdefault(named.name, {})[node.kind.field] = None
                 # A field with labels may have no total, which matters only in the trials that ask for it.
                 if node.kind in _TOTALS or any(named.type.symbols.values()):
-                    whole.add(named.name)
+                    summed.add(named.name)
         self.is_first_notation = is_first_notation(root)
         read, self.totalled = _uses(nodes, fields)
         """The `if`s and loops that may give a total in place of their dice."""
-        self.held = read | (whole & fields.keys()) | (_held_at_first(nodes) if self.is_first_notation else set())
+        self.held = read | (summed & fields.keys()) | (_held_at_first(nodes) if self.is_first_notation else set())
         """The names whose single dice are kept. The rest need only a total."""
         self.fields = {name: tuple(own) for name, own in fields.items() if name not in self.held}
         """The names of pools of which only some fields are read, with those fields."""
         self.decks: dict[Node, Values] = {}
         """The pools that never change, once they have been laid out."""
         self.step_tables: dict[Hashable, Any] = {}
-        """Those that `stepping` has made, or `None` for a loop that has none."""
+        """Those that `step_tables` has made, or `None` for a loop that has none."""
         # Equal nodes of two rolls can differ in their types, so no verdict outlives its roll.
         self._harmless: dict[Node, bool] = {}
         self._passes: dict[Node, float] = {}
 
     def is_harmless(self, node: Node) -> bool:
-        """Whether it is quick and cannot be refused, so long as its names stand for modest whole numbers."""
+        """Whether the node is quick and cannot raise an error, so long as its names are modest whole numbers."""
         if (verdict := self._harmless.get(node)) is None:
             verdict = self._harmless[node] = node.length <= _LONGEST_HARMLESS and all(
                 map(_is_harmless, tree.walk(node))
@@ -57,7 +59,7 @@ class Survey:
         return verdict
 
     def passes(self, node: Node) -> float:
-        """Roughly how many passes over a byte for each trial it takes. It is infinite if it might be refused."""
+        """The node's rough cost, in passes over a byte for each trial. It is infinite if it might raise an error."""
         if (passes := self._passes.get(node)) is None:
             is_safe = node.length <= _LONGEST_HARMLESS and all(map(_is_safe, tree.walk(node)))
             passes = self._passes[node] = _passes(node) if is_safe else math.inf
@@ -70,6 +72,7 @@ def is_first_notation(root: Node) -> bool:
 
 
 def _is_later(node: Node) -> bool:
+    """Whether the first release's notation lacked this node."""
     if isinstance(node, tree.Constant):
         return (
             type(die := node.value) is Die and isinstance(die.faces, Faces) and type(die.faces.rows[-1][0]) in SYMBOLIC
@@ -112,9 +115,10 @@ def _uses(nodes: list[Node], by_field: Container[str]) -> tuple[set[str], set[No
 
 
 def _held_at_first(nodes: list[Node]) -> set[str]:
-    """The first release held more names than it had to, and held dice are rolled in another order than added ones.
+    """The names whose single dice the first release held, which must still be held for seeds to give the same rolls.
 
-    Its `if`s and loops gave totals.
+    It held more than it had to, and held dice are rolled in another order than added ones. Its `if`s and loops gave
+    totals.
     """
     lets = [node for node in nodes if isinstance(node, tree.Let)]
     totals: set[str] = set()

@@ -35,6 +35,7 @@ _current: ContextVar[Meter | None] = ContextVar("meter", default=None)
 
 
 def refuse() -> NoReturn:
+    """Raises the error for a run that is too much work."""
     raise TooBig(
         "this is too much work to simulate in a cell: ask for fewer trials or dice, "
         "or run `xldice sim` in a terminal, which has no limit"
@@ -42,6 +43,7 @@ def refuse() -> NoReturn:
 
 
 def spend(in_arrays: float = 0, in_python: float = 0) -> None:
+    """Charges this thread's meter, if it has one, for work in numpy's loops and in the interpreter."""
     if meter := _current.get():
         meter.spent += in_arrays + in_python
         meter.interpreted += in_python

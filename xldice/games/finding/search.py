@@ -1,4 +1,4 @@
-"""The search: rolls are tried by the least that they could miss by, until none left could be among the best."""
+"""Branch and bound: rolls are tried in order of the least that they could miss by, until none left can be a result."""
 
 import math
 from bisect import insort
@@ -25,18 +25,38 @@ Result = TypeVar("Result")
 
 
 class Found(NamedTuple):
+    """A roll, how far it misses the targets, and its value for each of them."""
+
     text: str
     miss: float
     measures: list[float]
 
 
-def _standing(text: str, missed: float) -> tuple[float, int, str]:
-    return round(missed, _DIGITS), len(text), text
+class _Standing(NamedTuple):
+    """A roll's sort key: the smaller miss first, and then the shorter text."""
+
+    miss: float
+    length: int
+    text: str
+
+
+def _standing(text: str, missed: float) -> _Standing:
+    return _Standing(round(missed, _DIGITS), len(text), text)
+
+
+class _Candidate(NamedTuple):
+    text: str
+    read: Callable[[], Roll]
+    roll: Roll
+    mean: float
+    stdev: float
 
 
 class _Best:
+    """The best `RESULTS` rolls so far, in order."""
+
     def __init__(self) -> None:
-        self.standings: list[tuple[float, int, str]] = []
+        self.standings: list[_Standing] = []
 
     def add(self, text: str, missed: float) -> None:
         if (standing := _standing(text, missed)) not in self.standings:
@@ -46,17 +66,18 @@ class _Best:
     @property
     def worst(self) -> float:
         """A roll that misses by more has no place."""
-        return self.standings[-1][0] + 10.0**-_DIGITS if len(self.standings) == RESULTS else math.inf
+        return self.standings[-1].miss + 10.0**-_DIGITS if len(self.standings) == RESULTS else math.inf
 
     def has_room(self, length: int, least_miss: float) -> bool:
-        """For a roll whose text is at least so long."""
+        """Whether a roll could be among them, if its text is at least so long and it misses by at least so much."""
         if len(self.standings) < RESULTS:
             return True
-        return (round(max(least_miss - 1e-13, 0), _DIGITS), length) <= self.standings[-1][:2]
+        last = self.standings[-1]
+        return (round(max(least_miss - 1e-13, 0), _DIGITS), length) <= (last.miss, last.length)
 
 
 def measured(text: str, roll: Roll, targets: Sequence[Target]) -> Found:
-    """By the exact engine. Refuses a roll that has no such measure."""
+    """Measures a roll against the targets with the exact engine. Refuses a roll that has no such measure."""
 
     def summary(name: str) -> float:
         if name == "mean":
@@ -83,10 +104,11 @@ class _Tries:
     def __init__(self, candidates: int) -> None:
         self._candidates = candidates
         self.first: DiceError | None = None
-        self.doubtful: list[tuple[str, DiceError]] = []
+        self.skipped: list[tuple[str, DiceError]] = []
         """Those that were unreadable or too much work, and so might have fitted."""
 
     def of(self, text: str, task: Callable[[], Result]) -> Result | None:
+        """The result of a task for the candidate with this text, or `None` if it was refused."""
         has_its_share = budget.current().left > limits.CANDIDATE_WORK
         try:
             with budget.Budget(limits.CANDIDATE_WORK), cautions.collected():
@@ -101,7 +123,7 @@ class _Tries:
             self.first = self.first or DiceError(
                 f"every candidate is refused. The first is {quoted(text)}: {error}", error.code
             )
-            self.doubtful += [(text, error)] * (isinstance(error, TooBig) or error.code == BadValue.code)
+            self.skipped += [(text, error)] * (isinstance(error, TooBig) or error.code == BadValue.code)
         return None
 
 
@@ -109,42 +131,44 @@ def among(candidates: Sequence[tuple[str, Callable[[], Roll]]], targets: Sequenc
     """The best of some rolls. Each comes with its text, and is read only when it is called."""
     needs_spread = any(target.measure not in ("mean", "min", "max") for target in targets)
 
-    def outlined(read: Callable[[], Roll]) -> tuple[Roll, float, float]:
+    def outlined(text: str, read: Callable[[], Roll]) -> _Candidate:
         roll = read()
         mean, variance = exact.mean_and_variance(roll) if needs_spread else (exact.mean(roll), 0)
-        return roll, float(mean), math.sqrt(variance)
+        return _Candidate(text, read, roll, float(mean), math.sqrt(variance))
 
     tries, best, found = _Tries(len(candidates)), _Best(), {}
-    rolls = [(text, read, *own) for text, read in candidates if (own := tries.of(text, partial(outlined, read)))]
-    means, stdevs = (np.array([roll[at] for roll in rolls]) for at in (3, 4))
+    rolls = [own for text, read in candidates if (own := tries.of(text, partial(outlined, text, read)))]
+    means, stdevs = np.array([own.mean for own in rolls]), np.array([own.stdev for own in rolls])
     bounds = np.broadcast_to(Outline(means, stdevs, stdevs).least_miss(targets), len(rolls)).tolist()
-    for bound, (text, read, roll, _, _) in sorted(
-        zip(bounds, rolls, strict=True), key=lambda x: _standing(x[1][0], x[0])
-    ):
-        if best.has_room(len(text), bound) and (result := tries.of(text, partial(measured, text, roll, targets))):
+    order = sorted(range(len(rolls)), key=lambda at: _standing(rolls[at].text, bounds[at]))
+    for at in order:
+        text, read, roll, _, _ = rolls[at]
+        if best.has_room(len(text), bounds[at]) and (result := tries.of(text, partial(measured, text, roll, targets))):
             best.add(text, result.miss)
             found[text] = result, read
     if not found:
         raise tries.first or Impossible("there are no candidates")
-    if tries.doubtful:
-        text, error = tries.doubtful[0]
+    if tries.skipped:
+        text, error = tries.skipped[0]
         cautions.caution(
-            f"{len(tries.doubtful):,} of the candidates had to be skipped, and might fit better. "
+            f"{len(tries.skipped):,} of the candidates had to be skipped, and might fit better. "
             f"The first is {quoted(text)}: {error}"
         )
-    for _, _, text in best.standings:
-        # Only the cautions of the rolls that are shown matter.
-        found[text][1]()
-    return [found[text][0] for _, _, text in best.standings]
+    shown = [found[standing.text] for standing in best.standings]
+    for _, read in shown:
+        # Reading a roll again gives its cautions, and only those of the rolls that are shown matter.
+        read()
+    return [result for result, _ in shown]
 
 
 def among_usual(read: Callable[[str], Roll], targets: Sequence[Target]) -> list[Found]:
     """The best of the rolls that people use. Floats choose them, and the exact engine then measures them."""
     rolls = list(usual.usual())
     budget.spend(len(rolls) * (6000 + 2000 * min(len(targets), _BOUNDING)))
-    mean, least, most, lowest, highest = np.array([roll[1:6] for roll in rolls]).T[:, :, None]
+    rows = [(roll.mean, roll.least_stdev, roll.most_stdev, roll.lowest, roll.highest) for roll in rolls]
+    mean, least, most, lowest, highest = np.array(rows).T[:, :, None]
     outline = Outline(mean + usual.BONUSES, least, most, lowest + usual.BONUSES, highest + usual.BONUSES)
-    bounds = np.broadcast_to(outline.least_miss(_telling(targets)), outline.mean.shape).min(axis=1)
+    bounds = np.broadcast_to(outline.least_miss(_most_selective(targets)), outline.mean.shape).min(axis=1)
     lengths, best, events = np.array([len(roll.text) for roll in rolls]), _Best(), Events(targets)
     summaries = [target for target in targets if isinstance(target.measure, str)]
     for at in np.lexsort((lengths, bounds.round(_DIGITS))).tolist():
@@ -158,13 +182,13 @@ def among_usual(read: Callable[[str], Roll], targets: Sequence[Target]) -> list[
     return [measured(text, read(text), targets) for _, _, text in best.standings]
 
 
-def _telling(targets: Sequence[Target]) -> list[Target]:
-    """Those that rule most out. A roll misses by no less on all the targets than on some."""
+def _most_selective(targets: Sequence[Target]) -> list[Target]:
+    """The targets that rule out most rolls. A roll misses by no less on all the targets than on some."""
     return sorted(targets, key=lambda x: (not isinstance(x.measure, str), -x.wanted))[:_BOUNDING]
 
 
 def _misses(shape: Shape, summaries: Sequence[Target], events: Events) -> Any:
-    """With each bonus."""
+    """How far the roll misses the targets with each of the usual bonuses added."""
     budget.spend(40_000 + 15_000 * len(summaries) + 1500 * len(events.lows) + 20 * len(shape.chances))
     measures = [shape.summary(str(name)) + usual.BONUSES * (name != "stdev") for name, _ in summaries]
     squares = miss(summaries, measures) ** 2

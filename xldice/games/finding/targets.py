@@ -1,4 +1,4 @@
-"""What is wanted of a roll, how far a roll misses it, and how far it must miss, given a little about it."""
+"""Targets for a roll's odds, how far a roll misses them, and a lower bound on that from its mean and spread."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -17,12 +17,15 @@ class Stretch(NamedTuple):
 
 
 class Target(NamedTuple):
+    """One measure of a roll, and the value that is wanted for it."""
+
     measure: str | tuple[Stretch, ...]
     """One of `SUMMARIES`, or the chance of an outcome in one of some stretches that do not overlap."""
     wanted: float
 
     @property
     def scale(self) -> float:
+        """What a difference from the target is divided by. A summary's miss is relative, and a chance's is absolute."""
         return max(1.0, abs(self.wanted)) if isinstance(self.measure, str) else 1.0
 
 
@@ -60,6 +63,7 @@ class Shape(NamedTuple):
         return inside if len(inside) == len(events.starts) else np.add.reduceat(inside, events.starts)
 
     def summary(self, name: str) -> float:
+        """One of `SUMMARIES`."""
         if name in ("min", "max"):
             return float(self.outcomes[0 if name == "min" else -1])
         if name == "median":
@@ -69,7 +73,7 @@ class Shape(NamedTuple):
 
 
 class Outline(NamedTuple):
-    """What is quick to know of a roll, or arrays of that for many rolls."""
+    """What is known of a roll without its table: its mean, and bounds on its deviation. Arrays serve many rolls."""
 
     mean: Any
     least_stdev: Any = 0.0

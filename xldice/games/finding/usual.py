@@ -22,6 +22,8 @@ _CUT = 1e-17
 
 
 class Usual(NamedTuple):
+    """A roll's text, the fields of its `Outline`, and a function that makes its table."""
+
     text: str
     mean: float
     least_stdev: float
@@ -36,6 +38,7 @@ def with_bonus(text: str, bonus: int) -> str:
 
 
 def usual() -> Iterator[Usual]:
+    """Every sum of one or two sizes of dice, exploding sum, count of successes and keep, up to `MOST_DICE` dice."""
     sums = _Sums()
     counts = range(1, MOST_DICE + 1)
     for size in SIZES:
@@ -50,7 +53,7 @@ def usual() -> Iterator[Usual]:
 
 
 class _Sums:
-    """The chances of the totals of so many of one die, from its lowest total on. Every roll shares them."""
+    """A cache of convolution powers: `of(die, count, *settings)` has the chances of each total, from the lowest."""
 
     def __init__(self) -> None:
         self.of = cache(self._of)
@@ -90,8 +93,9 @@ def _summed(sums: _Sums, *terms: tuple[int, int]) -> Usual:
 
 
 def _chain(size: int) -> Any:
-    bursts = np.arange(math.ceil(math.log(_CUT) / -math.log(size)) + 1)
-    return np.outer(float(size) ** -(bursts + 1.0), np.arange(1, size + 1) < size).ravel()
+    """The chances of one exploding die's totals, from 1."""
+    explosions = np.arange(math.ceil(math.log(_CUT) / -math.log(size)) + 1)
+    return np.outer(float(size) ** -(explosions + 1.0), np.arange(1, size + 1) < size).ravel()
 
 
 def _exploding(sums: _Sums, count: int, size: int) -> Usual:
@@ -110,6 +114,7 @@ def _exploding(sums: _Sums, count: int, size: int) -> Usual:
 
 
 def _passes(size: int, target: int) -> Any:
+    """The chances that one die falls short of the target, and that it reaches it."""
     return np.array([target - 1, size - target + 1]) / size
 
 

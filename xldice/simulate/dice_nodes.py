@@ -1,7 +1,7 @@
-"""Dice terms and decks: the nodes that take bits."""
+"""Rolls the nodes that draw random bits: dice terms, `#`, rerolls of a pool, and cards."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -10,16 +10,16 @@ from xldice.core import tree
 from xldice.core.builtins import dice as die_functions
 from xldice.core.tree import Node
 from xldice.errors import TooBig
-from xldice.simulate import die, faces, hands, pools, rounds, sizes, terms
+from xldice.simulate import batching, die, faces, pools, rounds, sizes, thinning
 from xldice.simulate.arithmetic import compare
+from xldice.simulate.arrays import LARGEST, Index, Values, groups, no_dice, where, within
+from xldice.simulate.batching import Score, Term
 from xldice.simulate.die import Chains
 from xldice.simulate.mixing import gathered
 from xldice.simulate.pieces import Pieces, check_held, under
-from xldice.simulate.rolling import pool, rolls, throws, value, whole
+from xldice.simulate.rolled_tests import RolledTest
+from xldice.simulate.rolling import dice_of, outcomes_of, pool, value, whole_numbers
 from xldice.simulate.scope import Scope
-from xldice.simulate.terms import Term
-from xldice.simulate.tests import RolledTest
-from xldice.simulate.values import LARGEST, Index, Values, groups, no_dice, where, within
 from xldice.simulate.work import CALL, spend
 
 # No name in a roll holds a space.
@@ -28,14 +28,14 @@ _CARDS = "the number of cards"
 
 
 def _count(node: Node, scope: Scope, what: str = "the number of dice") -> Values:
-    counts = whole(node, scope, what, 0)
+    counts = whole_numbers(node, scope, what, 0)
     if counts.table is not None:
         raise TooBig(f"{what} can be over {LARGEST:.1e}, which is too many to roll")
     return counts
 
 
 def _terms(node: tree.Dice | tree.Repeat | tree.Reroll, scope: Scope) -> Iterator[tuple[Index, Term, Scope, Values]]:
-    """For each group of trials that roll the same thing: that thing, their scope, and how many each rolls."""
+    """Groups the trials by the die or roll that they repeat. Gives each group's index, term, scope and counts."""
     if isinstance(node, tree.Repeat):
         room = sizes.trial_bytes(node.roll)
         room = room if scope.tray.is_pinned else math.ceil(room / sizes.growth(node.roll))
@@ -50,11 +50,11 @@ def _terms(node: tree.Dice | tree.Repeat | tree.Reroll, scope: Scope) -> Iterato
     counts = _count(node.count, scope)
     sided = die.has_sides(node.die)
     settings = [
-        whole(setting, scope, "the number of faces", 1) if sided and not at else value(setting, scope).pruned()
+        whole_numbers(setting, scope, "the number of faces", 1) if sided and not at else value(setting, scope).pruned()
         for at, setting in enumerate(die.settings(node.die))
     ]
     scope = scope.narrowed(None, ())
-    if node.die.kind is die_functions.sides and settings[0].table is None and settings[0].only is None:
+    if node.die.kind is die_functions.sides and settings[0].table is None and settings[0].shared_outcome is None:
         yield None, Term(_roll_own_sizes, 16), scope.naming(_SIZE, settings[0]), counts
         return
     for index, numbers in groups(*settings):
@@ -73,6 +73,7 @@ def _roll(shaped: die.Die, scope: Scope) -> Chains:
 
 
 def _roll_own_sizes(scope: Scope) -> Chains:
+    """One die for each trial, where its size is rolled too, as in `d(d6)`."""
     size = scope.names[_SIZE]
     dice = Values(scope.tray.bits.below_each(size.array) + 1, 1, size.high)
     if scope.tray.shown and scope.trials is not None:
@@ -80,60 +81,66 @@ def _roll_own_sizes(scope: Scope) -> Chains:
     return Chains(dice)
 
 
-@rolls(tree.Dice, tree.Repeat)
-def term_total(node: tree.Dice | tree.Repeat, scope: Scope, score: Callable[[Values], Values] | None = None) -> Values:
+@outcomes_of(tree.Dice, tree.Repeat)
+def term_total(node: tree.Dice | tree.Repeat, scope: Scope, score: Score | None = None) -> Values:
     """The sum of a term's dice, or of their scores, without holding them."""
     pieces = []
     for index, term, some, counts in _terms(node, scope):
-        if term.die and rounds.serve(term.die, some, counts, is_scored=score is not None):
+        if term.die and rounds.can_roll(term.die, some, counts, is_scored=score is not None):
             pieces.append((index, rounds.total(term.die, some, counts, score)))
         else:
-            pieces.append((index, terms.total(term, some, counts, score)))
+            pieces.append((index, batching.total(term, some, counts, score)))
     return gathered(pieces, scope.size)
 
 
-@throws(tree.Dice, tree.Repeat)
+@dice_of(tree.Dice, tree.Repeat)
 def _term_dice(node: tree.Dice | tree.Repeat, scope: Scope) -> Pieces:
     for alike, term, some, counts in _terms(node, scope):
-        yield from under(alike, terms.held(term, some, counts))
+        yield from under(alike, batching.held(term, some, counts))
 
 
-@throws(tree.Reroll)
+@dice_of(tree.Reroll)
 def _rerolled(node: tree.Reroll, scope: Scope) -> Pieces:
-    test, most = RolledTest.of(node.test, scope), whole(node.most, scope, "the most dice to reroll", 0)
+    test, most = RolledTest.of(node.test, scope), whole_numbers(node.most, scope, "the most dice to reroll", 0)
     for alike, term, some, counts in _terms(node, scope):
-        for index, dice in terms.held(term, some, counts):
+        for index, dice in batching.held(term, some, counts):
             trials = within(alike, index)
             if len(dice):
                 rising = pools.ranked(dice)[::-1]
                 again = test.passed(rising, trials)
-                again = again & compare("<=", Values(hands.running_count(again), 0, len(dice)), most.of_trials(trials))
+                again = again & compare(
+                    "<=", Values(thinning.running_count(again), 0, len(dice)), most.of_trials(trials)
+                )
                 if (places := where(again.ravel())).size:
                     new = term.roll(some.narrowed(index).narrowed(places % dice.shape[1])).dice
-                    row = gathered([(None, rising.moved(np.ravel)), (places, new)], again.size)
-                    yield trials, row.holding(row.array.reshape(dice.shape))
+                    row = gathered([(None, rising.rearranged(np.ravel)), (places, new)], again.size)
+                    yield trials, row.with_array(row.array.reshape(dice.shape))
                     continue
             yield trials, dice
 
 
-@throws(tree.Draw)
+@dice_of(tree.Draw)
 def _drawn(node: tree.Draw, scope: Scope) -> Pieces:
     columns = [_count(node.count, scope, _CARDS)]
     if not isinstance(node.deck, tree.Constant):
-        columns.append(whole(node.deck.children[0], scope, "the number of faces", 1))
+        columns.append(whole_numbers(node.deck.children[0], scope, "the number of faces", 1))
     for alike, (cards, *size) in groups(*columns):
-        deck = faces.Numbered(1, size[0]) if size else faces.with_faces(node.deck.value.faces, True)  # type: ignore[attr-defined]
+        deck: faces.Plain
+        if isinstance(node.deck, tree.Constant):
+            deck = faces.with_faces(node.deck.value.faces, deck=True)
+        else:
+            deck = faces.Numbered(1, size[0])
         check_held(cards)
         group = scope.narrowed(alike, ())
-        for index in terms.roomfuls(group.size, cards * sizes.die_bytes(deck.tickets)):
+        for index in batching.batches(group.size, cards * sizes.die_bytes(deck.tickets)):
             some = group.narrowed(index)
             drawn = faces.draw(scope.tray.bits, deck, cards, some.size)
             if scope.tray.shown and some.trials is not None:
-                scope.tray.show(drawn.holding(drawn.array.ravel()), np.tile(some.trials, cards), deck.highest)
+                scope.tray.show(drawn.with_array(drawn.array.ravel()), np.tile(some.trials, cards), deck.highest)
             yield within(alike, index), drawn
 
 
-@throws(tree.Deal)
+@dice_of(tree.Deal)
 def _dealt(node: tree.Deal, scope: Scope) -> Pieces:
     counts = _count(node.count, scope, _CARDS)
     for index, deck in pool(node.pool, scope):
@@ -148,5 +155,5 @@ def _dealt(node: tree.Deal, scope: Scope) -> Pieces:
             drawn = deck[places, columns]
             if scope.tray.shown and scope.trials is not None:
                 owners = scope.trials if trials is None else scope.trials[trials]
-                scope.tray.show(drawn.moved(np.ravel), np.tile(owners, cards), len(deck))
+                scope.tray.show(drawn.rearranged(np.ravel), np.tile(owners, cards), len(deck))
             yield trials, drawn

@@ -1,4 +1,4 @@
-"""One exact outcome for each of many trials or dice."""
+"""`Values`, the array of exact outcomes that the whole simulator works on, and ways to make, map and group them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -26,15 +26,18 @@ def int_type(low: int, high: int) -> type[np.signedinteger[Any]]:
 
 
 def fits(low: int, high: int) -> bool:
+    """Whether whole numbers within these bounds can be held in numpy, with no table."""
     return low > -LARGEST and high < LARGEST
 
 
 class Values:
-    """An array of whole numbers within `low..high`. With a `table`, they are positions in it.
+    """One exact outcome for each trial or die: an array of whole numbers within `low..high`.
 
-    The table is how fractions, symbols and huge numbers stay exact. It may repeat an outcome, or hold one that no
-    trial has, so only `distinct` says what was rolled. A pool has a row for each die and a column for each trial.
-    Arrays are shared freely and never changed.
+    With a `table`, the numbers are positions in it (dictionary encoding), which keeps fractions, symbols and huge
+    numbers exact. The table may repeat an outcome, or hold one that no trial has, so only `distinct` says what was
+    rolled.
+
+    A pool has a row for each die and a column for each trial. Arrays are shared freely and never changed.
     """
 
     __slots__ = ("array", "high", "low", "table")
@@ -50,39 +53,42 @@ class Values:
         return self.array.shape
 
     def __getitem__(self, rows: Any) -> "Values":
-        return self.moved(lambda array: array[rows])
+        return self.rearranged(lambda array: array[rows])
 
-    def moved(self, move: Callable[[Array], Array]) -> "Values":
+    def rearranged(self, move: Callable[[Array], Array]) -> "Values":
         """With its elements picked or rearranged by `move`, which must not look at them."""
-        return self.holding(move(self.array))
+        return self.with_array(move(self.array))
 
-    def holding(self, array: Array) -> "Values":
+    def with_array(self, array: Array) -> "Values":
+        """Other elements, with the same bounds and table."""
         return Values(array, self.low, self.high, self.table)
 
     def of_trials(self, index: Index) -> "Values":
+        """Only the trials that `index` picks."""
         if index is None:
             return self
         if not self.array.strides[-1] and self.array.size:
             spend(0, 2 * CALL)
-            return self.holding(np.broadcast_to(self.array[..., :1], (*self.shape[:-1], index.size)))
+            return self.with_array(np.broadcast_to(self.array[..., :1], (*self.shape[:-1], index.size)))
         spend(index.size * (len(self) if self.array.ndim == 2 else 1), CALL)
-        return self.holding(self.array.take(index, axis=-1))
+        return self.with_array(self.array.take(index, axis=-1))
 
     @property
-    def only(self) -> Any:
-        """The outcome that all share, if the bounds alone show it."""
+    def shared_outcome(self) -> Any:
+        """The outcome that all elements have, if the bounds alone show it, or else `None`."""
         if self.low != self.high:
             return None
         return self.low if self.table is None else self.table[self.low]
 
     def tightened(self) -> "Values":
+        """The same values, with the least and greatest element as their bounds."""
         if self.low == self.high or not self.array.size:
             return self
         spend(self.array.nbytes * 0.1, 4 * CALL)
         return Values(self.array, int(self.array.min()), int(self.array.max()), self.table)
 
-    def settled(self) -> "Values":
-        """Without its table, if that holds only modest whole numbers."""
+    def decoded(self) -> "Values":
+        """The same values without a table, if it holds only whole numbers that fit numpy. Otherwise unchanged."""
         if self.table is None:
             return self
         spend(0, 60 * len(self.table))
@@ -118,6 +124,7 @@ class Values:
         return found if self.table is None else [self.table[position] for position in found]
 
     def outcomes(self) -> list[Any]:
+        """The outcomes of a row, as Python values."""
         return self._named(self.array.tolist())
 
     @property
@@ -139,7 +146,7 @@ class Values:
         return listed(*self.distinct()) if is_mixed else self
 
     def numbers(self, use: str) -> "Values":
-        """The same with no symbol in its table. One that was rolled is refused, as unfit for that use."""
+        """The same values with no symbol in their table. If one was rolled, the error names this `use`."""
         if not self.is_symbolic:
             return self
         found, positions = self.distinct()
@@ -153,12 +160,12 @@ class Values:
         if self.table is None:
             return filled(0, self.shape)
         spend(0, 200 * len(self.table))
-        return listed([fields_of(outcome).get(name, 0) for outcome in self.table], self.array).settled()
+        return listed([fields_of(outcome).get(name, 0) for outcome in self.table], self.array).decoded()
 
     def field_names(self) -> Iterable[str] | None:
-        """The fields that say all about it, or `None` if it may hold a number other than 0."""
+        """The names of the fields that it may have, or `None` if it may hold a number other than 0."""
         if self.table is None:
-            return () if self.only == 0 else None
+            return () if self.shared_outcome == 0 else None
         spend(0, 300 * len(self.table))
         if any(type(outcome) not in SYMBOLIC and outcome != 0 for outcome in self.table):
             return None
@@ -191,8 +198,8 @@ class Records(Values):
     def shape(self) -> tuple[int, ...]:
         return next(iter(self.fields.values())).shape
 
-    def moved(self, move: Callable[[Array], Array]) -> Values:
-        return self._each(lambda column: column.moved(move))
+    def rearranged(self, move: Callable[[Array], Array]) -> Values:
+        return self._each(lambda column: column.rearranged(move))
 
     def of_trials(self, index: Index) -> Values:
         return self if index is None else self._each(lambda column: column.of_trials(index))
@@ -200,8 +207,8 @@ class Records(Values):
     def tightened(self) -> Values:
         return self._each(Values.tightened)
 
-    def settled(self) -> Values:
-        return self._each(Values.settled)
+    def decoded(self) -> Values:
+        return self._each(Values.decoded)
 
     @property
     def is_plain(self) -> bool:
@@ -222,6 +229,7 @@ class Records(Values):
 
 
 def _ranks(array: Array, low: int, high: int) -> tuple[list[int], Array]:
+    """As `np.unique` with its inverse: the distinct elements, rising, and each element's position among them."""
     span = high - low + 1
     if array.size == 1 or span == 1:
         spend(0, 2 * CALL)
@@ -247,51 +255,56 @@ def _everywhere(number: int, size: int) -> Array:
 
 
 def constant(outcome: Value, size: int) -> Values:
+    """The same outcome for `size` trials."""
     if type(outcome) is int and fits(outcome, outcome):
         return Values(_everywhere(outcome, size), outcome, outcome)
     return Values(_everywhere(0, size), 0, 0, [outcome])
 
 
 def filled(outcome: Value, shape: tuple[int, ...]) -> Values:
+    """As `constant`, in any shape."""
     one = constant(outcome, shape[-1])
-    return one if len(shape) == 1 else one.holding(np.broadcast_to(one.array, shape))
+    return one if len(shape) == 1 else one.with_array(np.broadcast_to(one.array, shape))
 
 
 def no_dice(size: int) -> Values:
+    """An empty pool for each of `size` trials."""
     return Values(np.empty((0, size), np.int8), 0, 0)
 
 
 def truths(holds: Array) -> Values:
+    """Booleans as outcomes of 1 and 0."""
     return Values(holds.view(np.int8), 0, 1)
 
 
 def listed(outcomes: Sequence[Any], positions: Array) -> Values:
+    """Values whose elements are the `outcomes` at these positions."""
     return Values(positions, 0, len(outcomes) - 1, outcomes) if outcomes else Values(positions, 0, 0)
 
 
 def entries_of(table: Array, positions: Array) -> Array:
-    """For positions that are sure to be in the table. numpy clips them sooner than it checks them."""
+    """`table[positions]`, for positions that are sure to be in it. numpy clips them sooner than it checks them."""
     return table.take(positions, mode="clip")
 
 
 def looked_up(numbers: Values, positions: Array) -> Values:
-    """The whole number at each position. Where few differ from the one before, comparisons beat a lookup."""
+    """`numbers[positions]`. Where a short table changes only a few times, comparisons are quicker than the lookup."""
     table = numbers.array
     may_compare = positions.size >= 2**15 and table.size < 2**7
     edges = (np.flatnonzero(table[1:] != table[:-1]) + 1).tolist() if may_compare else []
     if not may_compare or len(edges) * table.itemsize * positions.itemsize > 6:
         spend(positions.size * 1.2, 2 * CALL)
-        return numbers.holding(table.take(positions))
+        return numbers.with_array(table.take(positions))
     spend(positions.nbytes * 0.15 * len(edges), CALL * (4 + 3 * len(edges)))
     found = np.full(positions.shape, table[0])
     # The differences may wrap in a narrow type, and their sums then wrap back.
     for edge, rise in zip(edges, np.diff(table)[[edge - 1 for edge in edges]], strict=True):
         found += (positions >= edge).view(np.int8) * rise
-    return numbers.holding(found)
+    return numbers.with_array(found)
 
 
 def combinations(columns: Sequence[Values]) -> tuple[list[tuple[Any, ...]], Array]:
-    """The rows that occur across the columns, and the position of each trial's among them."""
+    """The distinct rows of outcomes across the columns, and the position of each trial's row among them."""
     found, positions = columns[0].distinct()
     rows: list[tuple[Any, ...]] = [(outcome,) for outcome in found]
     for column in columns[1:]:
@@ -306,15 +319,15 @@ def combinations(columns: Sequence[Values]) -> tuple[list[tuple[Any, ...]], Arra
 
 
 def tabulated(function: Callable[..., Any], *columns: Values) -> Values:
-    """Exact arithmetic in Python, done once for each combination of outcomes that was rolled."""
+    """Maps a Python function over the columns, calling it once for each distinct row of their outcomes."""
     rows, positions = combinations(columns)
     spend(0, 2_500 * len(rows))
-    return listed([function(*row) for row in rows], positions).settled()
+    return listed([function(*row) for row in rows], positions).decoded()
 
 
 def groups(*columns: Values) -> Iterator[tuple[Index, tuple[Any, ...]]]:
-    """The trials that agree in every column, with the outcomes that they agree on."""
-    shared = tuple(column.only for column in columns)
+    """Groups the trials by their outcomes in the columns. Gives each group's index and its row of outcomes."""
+    shared = tuple(column.shared_outcome for column in columns)
     if None not in shared:
         yield None, shared
         return
@@ -339,5 +352,6 @@ def within(outer: Index, inner: Index) -> Index:
 
 
 def where(holds: Array) -> Array:
+    """The positions at which a row of booleans is true."""
     spend(holds.size * 0.8, CALL)
     return holds.nonzero()[0]

@@ -1,4 +1,4 @@
-"""A test of dice, once the numbers in it are rolled."""
+"""A test of dice, such as the `>=d6` of `count(pool, >=d6)`, once the numbers in it are rolled."""
 
 from typing import NamedTuple
 
@@ -9,9 +9,9 @@ from xldice.core.tree import Node
 from xldice.core.values import Test
 from xldice.simulate import die
 from xldice.simulate.arithmetic import compare, is_true, passes
+from xldice.simulate.arrays import Array, Index, Values, tabulated
 from xldice.simulate.rolling import value
 from xldice.simulate.scope import Scope
-from xldice.simulate.values import Array, Index, Values, tabulated
 
 _COMPARISON_OF = {test: symbol for symbol, test in die_functions.TESTS.items()}
 
@@ -24,8 +24,9 @@ class RolledTest(NamedTuple):
 
     @classmethod
     def of(cls, node: Node, scope: Scope) -> "RolledTest":
+        """Rolls the numbers in the test, once for each trial."""
         settings = [value(setting, scope).pruned() for setting in die.settings(node)]
-        shared = [setting.only for setting in settings]
+        shared = [setting.shared_outcome for setting in settings]
         return cls(node, settings, None if None in shared else die.described(node, iter(shared)))
 
     def passed(self, dice: Values, trials: Index) -> Array:
@@ -42,5 +43,5 @@ class RolledTest(NamedTuple):
         tests = tabulated(lambda *own: die.described(self.node, iter(own)), *settings)
         if not len(dice):
             return np.zeros(dice.shape, np.bool_)
-        tests = tests.holding(np.broadcast_to(tests.array, dice.shape))
+        tests = tests.with_array(np.broadcast_to(tests.array, dice.shape))
         return is_true(tabulated(lambda test, face: int(test.passes(face)), tests, dice))

@@ -1,10 +1,13 @@
-"""Which dice of a pool stay. As in `pools`, all the trials have the same number of dice."""
+"""Array kernels that mark which dice of a pool stay, for `unique`, `cancel` and `block`, or pick one, for `nth`.
+
+As in `pools`, all the trials have the same number of dice.
+"""
 
 import numpy as np
 
 from xldice.simulate import pools
+from xldice.simulate.arrays import Array, Values, constant, groups, int_type
 from xldice.simulate.mixing import aligned, gathered
-from xldice.simulate.values import Array, Values, constant, groups, int_type
 from xldice.simulate.work import CALL, spend
 
 # Up to this many rows, a call into numpy for each beats one call that runs down the columns.
@@ -12,7 +15,7 @@ _FEW_ROWS = 64
 
 
 def running_count(marks: Array) -> Array:
-    """For each die, how many are marked down to it."""
+    """The cumulative sum of the marks down each trial's dice."""
     kind = int_type(0, len(marks))
     if len(marks) > _FEW_ROWS:
         spend(marks.size * 3, CALL)
@@ -24,26 +27,8 @@ def running_count(marks: Array) -> Array:
     return counts
 
 
-def _numbers_in_sets(rows: Array) -> Array:
-    """For each die of sorted pools, how many dice down to it show its face."""
-    kind = int_type(0, len(rows))
-    same = rows[1:] == rows[:-1]
-    if len(rows) > _FEW_ROWS:
-        spend(rows.size * 6, 6 * CALL)
-        places = np.arange(len(rows), dtype=kind)[:, None]
-        starts = np.zeros(rows.shape, kind)
-        starts[1:] = places[1:] * ~same
-        counted: Array = places + 1 - np.maximum.accumulate(starts, axis=0)
-        return counted
-    spend(rows.size * 0.2, 2 * CALL * len(rows))
-    numbers = np.ones(rows.shape, kind)
-    for row, repeats in enumerate(same.view(np.int8), 1):
-        numbers[row] += numbers[row - 1] * repeats
-    return numbers
-
-
 def _sorted(pool: Values) -> Values:
-    """Equal dice side by side. A deck is so already, and stays so as cards leave it."""
+    """The pool from high to low, so that equal dice are side by side. A deck is so already, and is not sorted again."""
     spend(pool.array.nbytes * 0.1, 3 * CALL)
     pool = pools.ordered(pool)
     return pool if (pool.array[1:] <= pool.array[:-1]).all() else pools.ranked(pool)
@@ -54,19 +39,20 @@ def sets(pool: Values) -> tuple[Array, Values, Values]:
     pool = _sorted(pool)
     lasts = np.ones(pool.shape, np.bool_)
     lasts[:-1] = pool.array[:-1] != pool.array[1:]
-    return lasts, pool, Values(_numbers_in_sets(pool.array), 1, len(pool))
+    return lasts, pool, Values(pools.numbers_in_sets(pool.array), 1, len(pool))
 
 
 def unique(pool: Values) -> tuple[Array, Values]:
+    """Marks one die of each face. Gives the marks and the sorted dice."""
     return sets(pool)[:2]
 
 
 def _comparable(ours: Values, theirs: Values) -> tuple[Values, Values]:
-    """With arrays that compare as their outcomes do."""
+    """Both pools with one sorted table, so that their arrays compare as their outcomes do."""
     ours, theirs = aligned([ours, theirs])
     if ours.table is None:
         return ours, theirs
-    both = pools.ordered(ours.holding(np.concatenate([ours.array, theirs.array])))
+    both = pools.ordered(ours.with_array(np.concatenate([ours.array, theirs.array])))
     return both[: len(ours)], both[len(ours) :]
 
 
@@ -75,6 +61,7 @@ def _by_position(pool: Values) -> Values:
 
 
 def cancel(ours: Values, theirs: Values) -> tuple[Array, Values]:
+    """Each of their dice removes one of ours with the same face. Gives which of ours stay, and ours sorted."""
     ours, theirs = _comparable(ours, theirs)
     rows = _sorted(_by_position(ours)).array
     if len(theirs) <= _FEW_ROWS:
@@ -87,10 +74,11 @@ def cancel(ours: Values, theirs: Values) -> tuple[Array, Values]:
         against = np.empty(rows.shape, np.int32)
         for trial, dice in enumerate(np.sort(theirs.array.T)):
             against[:, trial] = dice.searchsorted(rows[:, trial], "right") - dice.searchsorted(rows[:, trial])
-    return _numbers_in_sets(rows) > against, ours.holding(rows)
+    return pools.numbers_in_sets(rows) > against, ours.with_array(rows)
 
 
 def block(ours: Values, theirs: Values) -> tuple[Array, Values]:
+    """Each of their dice removes one of ours that is no higher. Gives which of ours stay, and ours sorted."""
     ours, theirs = _comparable(ours, theirs)
     rows = _sorted(_by_position(ours)).array
     spend(rows.nbytes * len(theirs) * 0.1, 6 * CALL * len(rows))
@@ -101,10 +89,11 @@ def block(ours: Values, theirs: Values) -> tuple[Array, Values]:
         # Those that were used are all at least as high as this die, so it is removed if any other is.
         stays[place] = np.add.reduce((theirs.array >= die).view(np.int8), axis=0, dtype=kind) <= used
         used += (~stays[place]).view(np.int8)
-    return stays, ours.holding(rows)
+    return stays, ours.with_array(rows)
 
 
 def nth(pool: Values, places: Values) -> Values:
+    """Each trial's die at its place from the highest, which is 1. A place past the last die gives 0."""
     ranked, trials = pools.ranked(pool) if len(pool) else pool, pool.shape[1]
     pieces = [
         (alike, ranked[place - 1].of_trials(alike))
