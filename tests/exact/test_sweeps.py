@@ -15,7 +15,7 @@ import xldice
 from tests import generated
 from xldice import budget, limits
 from xldice.catalogue import answer, reply
-from xldice.exact.answers import sweeps, swept_moments
+from xldice.exact.answers import swept_chances, swept_moments
 from xldice.exact.plan import run, sizes
 
 SIZES = [3, 0, 1, 7, 2, 7, 5]
@@ -111,7 +111,7 @@ ROLLS = [
 @pytest.mark.parametrize("roll", ROLLS)
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_grids_that_are_worked_out_as_arrays(name, roll, monkeypatch):
-    for module, setting in ((swept_moments, "_FEW_ROWS"), (sweeps, "_CELLS_FOR_RANKS"), (run, "_FEW_WAYS")):
+    for module, setting in ((swept_moments, "_FEW_ROWS"), (swept_chances, "_CELLS_FOR_KEEPS"), (run, "_FEW_WAYS")):
         monkeypatch.setattr(module, setting, 2)
     roll = f"0+({roll})>=3" if name == "DICE_PROB" else roll
     assert_as_alone(name, roll, [1, 0, 2, 3, 5, 18], [1, 2, 4, 10])

@@ -1,6 +1,5 @@
 """The exact engine: from a checked roll to its distribution, within a counted budget."""
 
-from xldice.exact.answers.joints import joint
 from xldice.exact.answers.questions import (
     bounded,
     chance,
@@ -12,7 +11,8 @@ from xldice.exact.answers.questions import (
     versus,
     ways,
 )
-from xldice.exact.answers.sweeps import chances
+from xldice.exact.answers.record_table import joint
+from xldice.exact.answers.swept_chances import chances
 from xldice.exact.answers.swept_moments import deviations, means
 from xldice.exact.answers.tables import Table, columns, fewest_rows, mode, percentile, side_by_side, table, tabulated
 from xldice.exact.play.policy import Policy

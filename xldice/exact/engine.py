@@ -12,7 +12,7 @@ from xldice.core.builtins import maths, pools
 from xldice.core.builtins.symbols import Field
 from xldice.core.records import SYMBOLIC
 from xldice.core.tree import Node
-from xldice.exact.formulas import not_found, value_of
+from xldice.exact.evaluation import EXTREMES, not_found, value_of
 from xldice.exact.kernels.sums import add, shifted
 from xldice.exact.plan import fields, lets, run
 from xldice.exact.pools.streams import NoRouteError
@@ -24,11 +24,12 @@ from xldice.exact.weights.distribution import ENTRY_BYTES, Distribution, certain
 from xldice.exact.weights.joint import Joint, Scope
 from xldice.exact.weights.mixture import cases_of, mix, over
 
-_EXTREMES: dict[Any, Callable[..., Any]] = {pools.highest: max, pools.lowest: min}
-
 
 def roll(node: Node, scope: Scope) -> Distribution:
-    """The outcomes of a node, or its hands if it is a pool. It is kept by the values of the names that it reads."""
+    """The distribution of a node's outcomes, or of its hands if it is a pool. `scope` has the values of its free names.
+
+    It is cached by the node and those values.
+    """
     if not node.random:
         return certain(value_of(node, scope))
     subject = (node, *[scope[name] for name in sorted(node.free)]) if node.free else node
@@ -36,22 +37,22 @@ def roll(node: Node, scope: Scope) -> Distribution:
 
 
 def _rolled(node: Node, scope: Scope) -> Distribution:
-    if node.kind in _EXTREMES and (clamped := _clamped(node, scope)):
+    """As `roll`, without the cache. A pool or a reading of one is taken face by face where it can be."""
+    if node.kind in EXTREMES and (clamped := _clamped(node, scope)):
         return clamped
-    is_read = isinstance(node, tree.Call) and node.function.by_face and not node.is_pool
-    if is_read or (node.is_pool and has_stream(node)):
+    if node.is_pool:
+        if has_stream(node):
+            with suppress(NoRouteError):
+                return Terms(roll, scope).hands(node)
+    elif isinstance(node, tree.Call) and node.function.by_face:
         with suppress(NoRouteError):
-            return (
-                Terms(roll, scope).read(node)
-                if isinstance(node, tree.Call) and is_read
-                else Terms(roll, scope).hands(node)
-            )
+            return Terms(roll, scope).read(node)
     return _BY_CLASS[node.__class__](node, scope)
 
 
 def _clamped(extreme: Node, scope: Scope) -> Distribution | None:
-    """`max(roll, 0)` and the like, where only one of the outcomes is rolled. None for any other."""
-    [pool], pick = extreme.children, _EXTREMES[extreme.kind]
+    """The distribution of `max(roll, 0)` and the like, where only one argument is rolled. None for any other."""
+    [pool], pick = extreme.children, EXTREMES[extreme.kind]
     if pool.kind is not pools.totals or len(pool.children) < 2 or sum(part.random for part in pool.children) != 1:
         return None
     parts = [roll(part, scope) if part.random else value_of(part, scope) for part in pool.children]
@@ -62,6 +63,7 @@ def _clamped(extreme: Node, scope: Scope) -> Distribution | None:
 
 
 def truth(condition: Node, scope: Scope) -> Distribution:
+    """The distribution of a condition, as 1 or 0."""
     return operators.truth(roll(condition, scope))
 
 
@@ -84,7 +86,7 @@ def _call(call: tree.Call, scope: Scope) -> Distribution:
 
 
 def _by_meaning(meaning: Callable[..., Any], arguments: list[Distribution]) -> Distribution:
-    """The plain path, which serves any built-in function: apply it to every way that its arguments can fall."""
+    """Enumeration, which serves any built-in function: applies it to every combination of its arguments."""
     ways = prod(map(len, arguments))
     longest = max(len(each.outcomes[-1]) if type(each.outcomes[-1]) is tuple else 0 for each in arguments)
     budget.spend(ways * (1000 + 150 * longest))
@@ -145,15 +147,17 @@ def _lookup(node: tree.Lookup, scope: Scope) -> Distribution:
 
 
 def _deal(node: tree.Deal, scope: Scope) -> Distribution:
-    """From each hand of the pool in turn."""
+    """Lists the pool's hands, and deals from each in turn."""
     return over(cases_of(roll(node.pool, scope)), lambda hand: roll(tree.Deal(node.count, tree.Constant(hand)), scope))
 
 
 def narrowed(let: tree.Let) -> Node:
+    """`lets.narrowed`, cached."""
     return remembered((lets.narrowed, let), lambda: lets.narrowed(let), let.length)
 
 
 def leaves(let: Node, scope: Scope) -> list[run.Leaf]:
+    """Rolls the names of a `let`, and gives what is then left to roll, with the rows that lead to each part."""
     return run.leaves(roll, let, Joint.certain({name: scope[name] for name in let.free}))
 
 

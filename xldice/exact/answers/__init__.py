@@ -1,1 +1,1 @@
-"""What can be asked of a whole roll."""
+"""The answers about a whole roll: its table, chances, moments and ways, singly or for the cells of a sweep."""

@@ -42,13 +42,16 @@ class Moments(NamedTuple):
     """How far the rounding of floats may have moved the mean."""
 
     def plus(self, other: "Moments") -> "Moments":
+        """The moments of the sum of two independent rolls."""
         return Moments(self.mean + other.mean, self.variance + other.variance, self.rounding + other.rounding)
 
     def times(self, other: "Moments") -> "Moments":
+        """The moments of the product of two independent rolls."""
         variance = self.variance * (other.variance + other.mean**2) + other.variance * self.mean**2
         return Moments(self.mean * other.mean, variance, self._product_rounding(other))
 
-    def summed(self, counts: "Moments") -> "Moments":
+    def repeated(self, counts: "Moments") -> "Moments":
+        """The moments of the sum of a rolled number of independent rolls."""
         variance = counts.mean * self.variance + counts.variance * self.mean**2
         return Moments(counts.mean * self.mean, variance, self._product_rounding(counts))
 
@@ -58,18 +61,18 @@ class Moments(NamedTuple):
         )
 
     def charged(self) -> "Moments":
+        """Itself, once the work on fractions of its length has been charged."""
         bits = max(self.variance.numerator.bit_length(), 2 * self.mean.denominator.bit_length())
         budget.spend(20_000 + bits * bits / 30)
         return self
 
 
 _MINUS = Moments(Fraction(-1))
-# Each float weight is good to a few units in its last place.
-_ROUNDING = 4e-16
 _MOST_WAYS = 1000
 
 
 def of_table(roll: Distribution) -> Moments:
+    """The moments of a distribution. Refuses one that has labels."""
     if roll.numbers < len(roll):
         raise BadValue(
             f"the roll can give the label {shown(roll.outcomes[-1])}, and labels have no mean: "
@@ -103,11 +106,12 @@ def of_table(roll: Distribution) -> Moments:
     distances, total = distances / scale, math.fsum(chances)
     offset = math.fsum(chances * distances) / total
     variance = Fraction(math.fsum(chances * (distances - offset) ** 2) / total) * Fraction(scale) ** 2
-    rounding = _ROUNDING * float(chances @ abs(distances)) * scale
+    rounding = precision.ROUNDING * float(chances @ abs(distances)) * scale
     return Moments(outcomes[likeliest] + Fraction(offset * scale), variance, rounding)
 
 
 def _mixed(parts: Iterable[tuple[Chance, Moments]]) -> Moments:
+    """The moments of a mixture, from the chance and the moments of each part."""
     cases = list(parts)
     if len(cases) == 1:
         return cases[0][1]
@@ -115,16 +119,21 @@ def _mixed(parts: Iterable[tuple[Chance, Moments]]) -> Moments:
     mixed = Moments(Fraction(0))
     for chance, part in cases:
         share = Fraction(chance) / total
-        rounding = chance * (part.rounding + _ROUNDING * abs(part.mean)) if isinstance(chance, float) else part.rounding
+        rounding = (
+            chance * (part.rounding + precision.ROUNDING * abs(part.mean))
+            if isinstance(chance, float)
+            else part.rounding
+        )
         mixed = mixed.plus(Moments(share * part.mean, share * (part.variance + part.mean**2), rounding)).charged()
     return mixed._replace(variance=mixed.variance - mixed.mean**2)
 
 
-def _of_chain(die: Exploding, score: Score) -> Moments:
+def _of_exploding_die(die: Exploding, score: Score) -> Moments:
+    """The moments of the score of one die and all that it adds. The number of explosions is geometric."""
     ends, goes_on = (Fraction(die.explodes.share(weight)) for weight in die.explodes.weights.tolist())
     bursts = Moments(goes_on / ends, goes_on / ends**2)
     ending, bursting = (of_table(score.of_die(die.extra(part))) for part in (die.ending, die.bursting))
-    extras = bursting.summed(bursts).plus(ending)
+    extras = bursting.repeated(bursts).plus(ending)
     first_ends, first_bursts = (of_table(score.of_die(part)) for part in (die.ending, die.bursting))
     return _mixed([(ends, first_ends), (goes_on, first_bursts.plus(extras))])
 
@@ -135,8 +144,9 @@ def _of_die(kind: Die, score: Score) -> Moments:
     die = dice.rolled(kind)
     if isinstance(die, Distribution):
         return of_table(score.of_die(die))
-    has_formula = isinstance(die, Exploding) and (score is FACE or die.rule != "!!")
-    return _of_chain(die, score) if isinstance(die, Exploding) and has_formula else of_table(die.chain(score))
+    if isinstance(die, Exploding) and (score is FACE or die.rule != "!!"):
+        return _of_exploding_die(die, score)
+    return of_table(die.chain(score))
 
 
 def _is_endless(node: Node) -> bool:
@@ -144,11 +154,11 @@ def _is_endless(node: Node) -> bool:
     return any(isinstance(part, tree.Loop | tree.Apply) or terms.explodes(part) for part in tree.walk(node))
 
 
-class Summary:
-    """Without `spread`, the variances that it gives mean nothing."""
+class MomentFinder:
+    """Finds the moments of nodes, and keeps them. Without `with_variance`, only the means are right."""
 
-    def __init__(self, *, spread: bool) -> None:
-        self.spread = spread
+    def __init__(self, *, with_variance: bool) -> None:
+        self.with_variance = with_variance
         self._known: dict[tuple[Any, ...], Moments] = {}
 
     def of(self, node: Node, scope: Scope) -> Moments:
@@ -159,6 +169,7 @@ class Summary:
         return self._known[key]
 
     def _by_parts(self, node: Node, scope: Scope) -> Moments | None:
+        """The moments from those of the node's parts. None if its table is needed."""
         match node:
             case tree.Call(function, (tree.Dice() as term, *_)) if isinstance(function.by_face, Scored):
                 scores = Terms(engine.roll, scope).scores(node)
@@ -186,7 +197,7 @@ class Summary:
                     return None
                 return _mixed((chance, self.of(*calls.taken(choice, seen))) for chance, seen in situations)
             case tree.Apply():
-                found = calls.moments(engine.roll, node, scope, spread=self.spread)
+                found = calls.moments(engine.roll, node, scope, with_variance=self.with_variance)
                 return found and Moments(*found)
             case tree.Let() if _is_endless(node):
                 return self._let(engine.narrowed(node), scope)
@@ -199,7 +210,7 @@ class Summary:
                 is_steps = isinstance(times, tree.Loop) and times.function == "steps"
                 if is_steps or roller.counts(engine.roll, pool, scope).outcomes[-1]:
                     counts = self.of(times, scope)
-                    return self.of(roll, scope).summed(counts) if counts.mean else None
+                    return self.of(roll, scope).repeated(counts) if counts.mean else None
             case tree.Call(function, parts) if function in OF_OUTCOMES or function is pools.merge:
                 totals = [tree.Call(pools.total, part) if part.is_pool else part for part in parts]
                 return reduce(Moments.plus, [self.of(total, scope) for total in totals])
@@ -218,14 +229,18 @@ class Summary:
     def _dice(self, term: tree.Dice, score: Score, scope: Scope) -> Moments:
         roller.counts(engine.roll, term, scope)
         counts, kinds = self.of(term.count, scope), Terms(engine.roll, scope).settings(term.die)
-        return _mixed((chance, _of_die(kind, score).summed(counts)) for chance, kind in kinds)
+        return _mixed((chance, _of_die(kind, score).repeated(counts)) for chance, kind in kinds)
 
     def _loop(self, loop: tree.Loop, scope: Scope) -> Moments | None:
         if simpler := loops.as_sum(loop) or loops.as_call(loop):
             return self.of(simpler, scope)
-        if loop.function != "steps" or self.spread or (steps := loops.mean_steps(engine.roll, loop, scope)) is None:
+        if (
+            loop.function != "steps"
+            or self.with_variance
+            or (steps := loops.mean_steps(engine.roll, loop, scope)) is None
+        ):
             return None
-        return Moments(Fraction(steps), rounding=_ROUNDING * (steps + 1) if isinstance(steps, float) else 0)
+        return Moments(Fraction(steps), rounding=precision.ROUNDING * (steps + 1) if isinstance(steps, float) else 0)
 
     def _let(self, node: Node, scope: Scope) -> Moments | None:
         if not isinstance(node, tree.Let):

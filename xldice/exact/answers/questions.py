@@ -1,4 +1,4 @@
-"""What can be asked of a whole roll. Here `given` is applied, and an endless roll is followed far enough."""
+"""The distribution, chances and moments of a whole roll, with `given` applied and endless parts followed far enough."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -16,7 +16,7 @@ from xldice.core.tree import Node
 from xldice.core.values import Outcome, shown
 from xldice.errors import BadValue, Impossible, TooBig
 from xldice.exact import engine
-from xldice.exact.answers import moments, tails
+from xldice.exact.answers import moments, tail_bound
 from xldice.exact.answers.ways import equally_likely_rolls
 from xldice.exact.plan.prepare import prepared
 from xldice.exact.weights import operators, precision
@@ -35,22 +35,23 @@ _NODES_A_PART = 8
 class Odds(NamedTuple):
     roll: Distribution
     cut: float
-    """0 unless the roll is endless."""
+    """The chance that each endless part left out. It is 0 for a finite roll."""
 
 
 def _unconditioned(root: Node) -> Node:
+    """The root with `given` as an `if`, which gives `_RULED_OUT` where the condition fails."""
     if isinstance(root, tree.Let):
         return tree.Let(root.name, root.value, _unconditioned(root.body))
     assert isinstance(root, tree.Given)
     return tree.If(root.condition, root.roll, tree.Constant(_RULED_OUT))
 
 
-def _never() -> Impossible:
+def _never_holds() -> Impossible:
     return Impossible('the condition after "given" never holds')
 
 
 def planned(root: Node) -> Node:
-    """The tree that the engine rolls."""
+    """The tree that the engine rolls: with `given` as an `if`, and its `let`s prepared."""
     if not root.has_let and not isinstance(root, tree.Given):
         return root
     return remembered(
@@ -71,22 +72,23 @@ def _conditioned(roll: Roll) -> tuple[Distribution, Chance]:
     budget.spend(len(rolled) * 100)
     kept = [outcome != _RULED_OUT for outcome in rolled.outcomes]
     weights, now = rolled.weights[np.array(kept)], precision.current()
-    held = rolled.share(weights.sum()) if any(kept) else 0
-    if now.followed.is_cut and needs_depth(held, now.cut):
+    holds = rolled.share(weights.sum()) if any(kept) else 0
+    if now.followed.is_cut and needs_depth(holds, now.cut):
         raise TooShallowError
     if not any(kept):
-        raise _never()
-    if not rolled.whole and not now.followed.is_cut and weights.min() < 1e-305 and held < 1e-8:
+        raise _never_holds()
+    if not rolled.whole and not now.followed.is_cut and weights.min() < 1e-305 and holds < 1e-8:
         # Chances that have underflowed would matter once they are divided by so small a one.
-        return _whole(lambda: _conditioned(roll))
-    return rolled.where(kept), held
+        return _in_whole_numbers(lambda: _conditioned(roll))
+    return rolled.where(kept), holds
 
 
 def _distribution(roll: Roll) -> Distribution:
     return _conditioned(roll)[0]
 
 
-def _at(now: Precision, task: Callable[[], Answer]) -> Answer:
+def _with_precision(now: Precision, task: Callable[[], Answer]) -> Answer:
+    """Runs a task at this precision, under a default budget if the caller has set none."""
     with now:
         if budget.is_counting():
             return task()
@@ -94,16 +96,16 @@ def _at(now: Precision, task: Callable[[], Answer]) -> Answer:
             return task()
 
 
-def _whole(task: Callable[[], Answer]) -> Answer:
-    return _at(Precision(whole=True), task)
+def _in_whole_numbers(task: Callable[[], Answer]) -> Answer:
+    return _with_precision(Precision(whole=True), task)
 
 
-def _deepening(task: Callable[[], Answer], cuts: tuple[float, ...] = CUTS) -> Iterator[tuple[Answer, Precision]]:
-    """The answer at each cut in turn. A finite roll has one answer."""
+def _at_each_cut(task: Callable[[], Answer], cuts: tuple[float, ...] = CUTS) -> Iterator[tuple[Answer, Precision]]:
+    """The task's answer and its precision, at each cut that is deep enough. A finite roll has one answer."""
     answered = False
     for cut in cuts:
         try:
-            answer = _at(now := Precision(cut), task)
+            answer = _with_precision(now := Precision(cut), task)
         except TooShallowError:
             continue
         answered = True
@@ -114,30 +116,34 @@ def _deepening(task: Callable[[], Answer], cuts: tuple[float, ...] = CUTS) -> It
         raise Impossible('the condition after "given", or the stop of a loop, never holds or is too rare to be weighed')
 
 
-def _cut(now: Precision) -> float:
+def _cut_used(now: Precision) -> float:
     return now.cut if now.followed.is_cut else 0.0
 
 
 def odds(roll: Roll, cuts: tuple[float, ...] = CUTS) -> Odds:
-    found, now = next(_deepening(lambda: _distribution(roll), cuts))
-    return Odds(found, _cut(now))
+    """A roll's distribution, at the first of the cuts that is deep enough for its conditions and loops."""
+    found, now = next(_at_each_cut(lambda: _distribution(roll), cuts))
+    return Odds(found, _cut_used(now))
 
 
 def needs_depth(chance: Chance, cut: float) -> bool:
+    """Whether a chance is so near the cut that some of its digits may be wrong."""
     return chance < cut * MARGIN
 
 
-def _followed(task: Callable[[], list[float]]) -> list[float]:
-    """Some chances. While one is too small for the cut, the roll is followed deeper, if that is cheap."""
-    tries = _deepening(task)
+def _chances_deep_enough(task: Callable[[], list[float]]) -> list[float]:
+    """The chances that a task gives. While one is too near the cut, the roll is followed deeper, if that is cheap."""
+    tries = _at_each_cut(task)
     found, now = next(tries)
     with suppress(TooBig, StopIteration), budget.Budget(_EXTRA_CARE):
-        while needs_depth(min(found), _cut(now)):
+        while needs_depth(min(found), _cut_used(now)):
             found, now = next(tries)
     return found
 
 
 def chance(event: Roll) -> float:
+    """The chance that a roll gives 1. Refuses one that can give anything but 1 or 0."""
+
     def share() -> list[float]:
         roll = _distribution(event)
         for outcome in reversed(roll.outcomes):
@@ -145,7 +151,7 @@ def chance(event: Roll) -> float:
                 raise BadValue(f"this is no event, since it can give {shown(outcome)}: add a comparison, as in 2d6>=7")
         return [float(roll.weights[-1] / roll.weights.sum()) if roll.outcomes[-1] else 0.0]
 
-    return _followed(share)[0]
+    return _chances_deep_enough(share)[0]
 
 
 def versus(first: Roll, second: Roll) -> list[float]:
@@ -155,43 +161,44 @@ def versus(first: Roll, second: Roll) -> list[float]:
         weights, _ = operators.versus(_distribution(first), _distribution(second))
         return [float(weight / sum(weights)) for weight in reversed(weights)]
 
-    return _followed(shares)
+    return _chances_deep_enough(shares)
 
 
-def _summary(roll: Roll, spread: bool) -> tuple[moments.Moments, Chance]:
+def _moments(roll: Roll, with_variance: bool) -> tuple[moments.Moments, Chance]:
+    """The moments at the present precision, and the chance that the condition after `given` holds."""
     roll.refuse_records()
     if tree.is_conditioned(roll.root):
-        found, held = _conditioned(roll)
-        return moments.of_table(found), held
+        found, holds = _conditioned(roll)
+        return moments.of_table(found), holds
     with precision.among(roll.root.length / _NODES_A_PART):
-        return moments.Summary(spread=spread).of(planned(roll.root), roll.parameters), 1
+        return moments.MomentFinder(with_variance=with_variance).of(planned(roll.root), roll.parameters), 1
 
 
-def _bounded_summary(roll: Roll, spread: bool) -> tuple[moments.Moments, float]:
+def _moments_deep_enough(roll: Roll, with_variance: bool) -> tuple[moments.Moments, float]:
     """The moments at the first cut that leaves out too little to show in them, and that cut."""
-    cuts, near = CUTS, None
+    cuts, fallback = CUTS, None
     while cuts:
         try:
-            with budget.Budget(_EXTRA_CARE) if near else nullcontext():
-                (found, held), now = next(_deepening(lambda: _summary(roll, spread), cuts))
+            with budget.Budget(_EXTRA_CARE) if fallback else nullcontext():
+                (found, holds), now = next(_at_each_cut(lambda: _moments(roll, with_variance), cuts))
         except TooBig:
-            if near:
-                return near
+            if fallback:
+                return fallback
             raise
         if not now.followed.is_cut:
             return found, 0.0
-        rest = tails.log_rest(roll, now, power=1 + spread) - math.log(held)
-        if rest == math.inf:
+        left_out = tail_bound.log_left_out(roll, now, power=1 + with_variance) - math.log(holds)
+        if left_out == math.inf:
             break
-        size = _log(found.variance if spread else abs(found.mean) + Fraction(found.rounding * 1e13))
-        if rest <= size + math.log(1e-13):
+        size = _log(found.variance if with_variance else abs(found.mean) + Fraction(found.rounding * 1e13))
+        if left_out <= size + math.log(1e-13):
             return found, now.cut
         # An answer of 0, or next to it, is right to a cell's digits already, but a deeper cut may find its own.
-        near = (found, now.cut) if rest <= max(size + math.log(1e-12), math.log(1e-15)) else None
-        enough = math.log(now.cut) + size + math.log(1e-13) - rest if size > -math.inf else 0
+        fallback = (found, now.cut) if left_out <= max(size + math.log(1e-12), math.log(1e-15)) else None
+        enough = math.log(now.cut) + size + math.log(1e-13) - left_out if size > -math.inf else 0
         cuts = tuple(cut for cut in CUTS if cut < now.cut and (math.log(cut) <= enough or cut == CUTS[-1]))
-    if near:
-        return near
+    if fallback:
+        return fallback
     raise Impossible("the answer does not settle as this endless roll is followed further, so it may be infinite")
 
 
@@ -200,34 +207,34 @@ def _log(number: Fraction) -> float:
 
 
 def mean(roll: Roll) -> Fraction:
-    """Exact where that is cheap, and otherwise good to about 1e-13."""
-    found, cut = _bounded_summary(roll, spread=False)
+    """A roll's mean: exact where that is cheap, and otherwise good to about 1e-13."""
+    found, cut = _moments_deep_enough(roll, with_variance=False)
     if not found.rounding or abs(found.mean) > found.rounding * 1e13:
         return found.mean
     # Wins and losses nearly cancel, so floats have few digits left.
     if not cut:
         with suppress(TooBig), budget.Budget(6 * _EXTRA_CARE):
-            return _whole_mean(roll)
+            return _exact_mean(roll)
     return found.mean if abs(found.mean) > 4 * found.rounding else Fraction(0)
 
 
 def variance(roll: Roll) -> Fraction:
-    return _bounded_summary(roll, spread=True)[0].variance
+    return _moments_deep_enough(roll, with_variance=True)[0].variance
 
 
 def mean_and_variance(roll: Roll) -> tuple[Fraction, Fraction]:
-    """In one pass. The mean is only as good as the variance needs: near 0, it may have few digits."""
-    return _bounded_summary(roll, spread=True)[0][:2]
+    """Both from one pass. The mean is only as good as the variance needs, so near 0 it may have few digits."""
+    return _moments_deep_enough(roll, with_variance=True)[0][:2]
 
 
 def fraction(roll: Roll) -> Fraction:
-    """The true mean. A roll that rounds a number on its way has none."""
+    """A roll's exact mean. Refuses a roll that rounds a number on its way."""
     with powers.unrounded():
-        return _whole_mean(roll)
+        return _exact_mean(roll)
 
 
-def _whole_mean(roll: Roll) -> Fraction:
-    return _whole(lambda: _summary(roll, spread=False))[0].mean
+def _exact_mean(roll: Roll) -> Fraction:
+    return _in_whole_numbers(lambda: _moments(roll, with_variance=False))[0].mean
 
 
 def ways(roll: Roll) -> dict[Outcome, int]:
@@ -239,13 +246,13 @@ def ways(roll: Roll) -> dict[Outcome, int]:
         budget.spend(len(found) * 3 * product_work(found.bits, rolls.bit_length()))
         return {outcome: weight * rolls // found.total for outcome, weight in found.items() if outcome != _RULED_OUT}
 
-    if not (counts := _whole(counted)):
-        raise _never()
+    if not (counts := _in_whole_numbers(counted)):
+        raise _never_holds()
     return counts
 
 
 def bounded(roll: Roll) -> tuple[Outcome | None, Outcome | None]:
-    """The least and the greatest number that the roll can give. None for one that moves as the roll is followed."""
+    """The least and the greatest number that a roll can give. None for an end that moves with the cut."""
     shallow = deep = odds(roll)
     if deep.cut:
         shallow = odds(roll, (deep.cut**0.5, *CUTS))

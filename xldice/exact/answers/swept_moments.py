@@ -1,6 +1,6 @@
-"""The mean or the variance of one roll for many values of its parameters at once.
+"""The mean or the standard deviation of one roll in every cell of a sweep.
 
-It follows `moments`, but on arrays. Each part is worked out once for each way that the parameters in it can fall.
+The method is that of `moments`, on arrays. Each part is worked out once for each set of the parameters that it reads.
 """
 
 import math
@@ -13,7 +13,7 @@ import numpy as np
 
 from xldice import budget, limits
 from xldice.core import tree
-from xldice.core.builtin import VALUE, Builtin, Scored
+from xldice.core.builtin import VALUE, Builtin
 from xldice.core.builtins import maths, pools
 from xldice.core.builtins.symbols import Field
 from xldice.core.numbers import Rational
@@ -21,14 +21,16 @@ from xldice.core.roll import Roll
 from xldice.core.tree import Node
 from xldice.errors import DiceError, TooBig
 from xldice.exact import engine
-from xldice.exact.answers import tails
-from xldice.exact.answers.cells import CELL, Swept, as_joint, counts_in, keeps_in, numbered
-from xldice.exact.answers.moments import Moments, Summary
+from xldice.exact.answers import tail_bound
+from xldice.exact.answers.moments import MomentFinder, Moments
 from xldice.exact.answers.questions import planned
+from xldice.exact.answers.swept_cells import CELL, Swept, as_joint, counts_in, keeps_in, numbered
+from xldice.exact.evaluation import EXTREMES
 from xldice.exact.kernels import ranks
 from xldice.exact.plan import run
 from xldice.exact.plan.columns import computed
 from xldice.exact.plan.folding import as_truth
+from xldice.exact.plan.readings import is_tally
 from xldice.exact.plan.rewrite import terms_of
 from xldice.exact.plan.settling import skipping_faults
 from xldice.exact.weights import precision
@@ -44,17 +46,21 @@ _ROUNDING = 2e-15
 _FLOAT_BITS = 53
 
 
-class Rows(NamedTuple):
-    """For each row, the mean and the mean square as Python integers out of `unit`, so that no digit is lost."""
+class MomentRows(NamedTuple):
+    """The moments of a roll in each row. The mean is `sums / unit`, and the mean square is `squares / unit`.
 
-    first: Weights
-    second: Weights
+    All three hold Python integers, so that no digit is lost.
+    """
+
+    sums: Weights
+    squares: Weights
     unit: Weights
     rounding: Weights
     """As in `Moments`. It is NaN for a row that has no answer here."""
 
     @classmethod
-    def of(cls, each: Sequence[Moments | None]) -> "Rows":
+    def of(cls, each: Sequence[Moments | None]) -> "MomentRows":
+        """A row for each item. None gives a row that has no answer."""
         budget.spend(len(each) * 6000)
         rows = []
         for found in each:
@@ -62,93 +68,103 @@ class Rows(NamedTuple):
             square = variance + mean * mean
             unit = math.lcm(mean.denominator, square.denominator)
             rows.append((*[x.numerator * (unit // x.denominator) for x in (mean, square)], unit, rounding))
-        first, second, units, roundings = zip(*rows, strict=True)
-        return cls(wholes(first), wholes(second), wholes(units), np.array(roundings, dtype=np.float64))
+        sums, squares, units, roundings = zip(*rows, strict=True)
+        return cls(wholes(sums), wholes(squares), wholes(units), np.array(roundings, dtype=np.float64))
 
     @classmethod
-    def certain(cls, column: Column) -> "Rows":
+    def certain(cls, column: Column) -> "MomentRows":
+        """The moments of a value that is not rolled."""
         if column.values is not None:
             each = [Moments(Fraction(x)) if isinstance(x, Rational) else None for x in column.values]
             return cls.of(each).taken(column.codes)
         values = column.codes.astype(object)
         return cls(values, values * values, np.ones(len(values), dtype=object), np.zeros(len(values)))
 
-    def taken(self, rows: Weights) -> "Rows":
-        return Rows(*(column[rows] for column in self))
+    def taken(self, rows: Weights) -> "MomentRows":
+        return MomentRows(*(column[rows] for column in self))
 
-    def put(self, rows: Weights, other: "Rows") -> None:
+    def put(self, rows: Weights, other: "MomentRows") -> None:
         for column, new in zip(self, other, strict=True):
             column[rows] = new
 
-    def charged(self) -> "Rows":
-        bits = int(max(self.unit.max(), self.second.max())).bit_length()
+    def charged(self) -> "MomentRows":
+        bits = int(max(self.unit.max(), self.squares.max())).bit_length()
         budget.hold(len(self.unit) * (100 + bits / 2))
         budget.spend(20_000 + len(self.unit) * 5 * precision.product_work(bits, bits))
         return self
 
     def means(self) -> Weights:
-        return np.array(self.first / self.unit, dtype=np.float64)
+        return np.array(self.sums / self.unit, dtype=np.float64)
 
-    def negated(self) -> "Rows":
-        return self._replace(first=-self.first)
+    def negated(self) -> "MomentRows":
+        return self._replace(sums=-self.sums)
 
-    def plus(self, other: "Rows") -> "Rows":
-        first = self.first * other.unit + other.first * self.unit
-        second = self.second * other.unit + 2 * self.first * other.first + other.second * self.unit
-        return Rows(first, second, self.unit * other.unit, self.rounding + other.rounding).charged()
+    def plus(self, other: "MomentRows") -> "MomentRows":
+        sums = self.sums * other.unit + other.sums * self.unit
+        squares = self.squares * other.unit + 2 * self.sums * other.sums + other.squares * self.unit
+        return MomentRows(sums, squares, self.unit * other.unit, self.rounding + other.rounding).charged()
 
-    def times(self, other: "Rows") -> "Rows":
+    def times(self, other: "MomentRows") -> "MomentRows":
         rounding = self.rounding * abs(other.means()) + other.rounding * abs(self.means())
-        return Rows(self.first * other.first, self.second * other.second, self.unit * other.unit, rounding).charged()
+        return MomentRows(
+            self.sums * other.sums, self.squares * other.squares, self.unit * other.unit, rounding
+        ).charged()
 
-    def summed(self, counts: Weights) -> "Rows":
+    def repeated(self, counts: Weights) -> "MomentRows":
+        """The moments of the sum of `counts` independent rolls."""
         many = counts.astype(object)
-        second = many * (self.second * self.unit + (many - 1) * self.first * self.first)
-        return Rows(many * self.first * self.unit, second, self.unit * self.unit, self.rounding * counts).charged()
+        squares = many * (self.squares * self.unit + (many - 1) * self.sums * self.sums)
+        return MomentRows(
+            many * self.sums * self.unit, squares, self.unit * self.unit, self.rounding * counts
+        ).charged()
 
 
 def means(roll: Roll, swept: Swept) -> list[float | None]:
     """The mean in each cell. None for a cell that must be asked by itself."""
-    return _answers(roll, swept, spread=False)
+    return _answers(roll, swept, with_variance=False)
 
 
 def deviations(roll: Roll, swept: Swept) -> list[float | None]:
     """As `means`, for standard deviations."""
-    return [None if variance is None else math.sqrt(variance) for variance in _answers(roll, swept, spread=True)]
+    return [None if variance is None else math.sqrt(variance) for variance in _answers(roll, swept, with_variance=True)]
 
 
-def _answers(roll: Roll, swept: Swept, *, spread: bool) -> list[float | None]:
+def _answers(roll: Roll, swept: Swept, *, with_variance: bool) -> list[float | None]:
+    """The mean in each cell, or else the variance. None where it cannot be vouched for."""
     cells = as_joint(roll, swept)
     if tree.is_conditioned(roll.root) or roll.text:
         return [None] * len(cells)
     try:
         with precision.Precision() as now, np.errstate(all="ignore"):
-            rows = _Sweep(spread).of(planned(roll.root), cells)
-            exact = rows.second * rows.unit - rows.first * rows.first if spread else rows.first
-            found = np.array(exact / (rows.unit * rows.unit if spread else rows.unit), dtype=np.float64)
+            rows = _Sweep(with_variance).of(planned(roll.root), cells)
+            exact = rows.squares * rows.unit - rows.sums * rows.sums if with_variance else rows.sums
+            found = np.array(exact / (rows.unit * rows.unit if with_variance else rows.unit), dtype=np.float64)
     except (OverflowError, precision.TooShallowError):
         return [None] * len(cells)
     # Where wins and losses nearly cancel, or the answer is near the end of the floats, a single call takes more care.
     is_sure = (rows.rounding == 0) & (exact == 0) | (abs(found) > 1e-250) & np.isfinite(rows.rounding)
-    if not spread:
+    if not with_variance:
         is_sure &= abs(found) >= rows.rounding * 1e13
     if now.followed.is_cut:
         for cell in is_sure.nonzero()[0].tolist():
             own = roll._replace(parameters={**roll.parameters, **{name: swept[name][cell] for name in swept}})
-            rest = tails.log_rest(own, now, power=1 + spread)
+            rest = tail_bound.log_left_out(own, now, power=1 + with_variance)
             is_sure[cell] = found[cell] and rest <= math.log(abs(found[cell]) * 1e-13)
     return [value if sure else None for value, sure in zip(found.tolist(), is_sure.tolist(), strict=True)]
 
 
 class _Sweep:
-    def __init__(self, spread: bool) -> None:
-        self._summary = Summary(spread=spread)
+    def __init__(self, with_variance: bool) -> None:
+        self._finder = MomentFinder(with_variance=with_variance)
 
-    def of(self, node: Node, joint: Joint, *, is_leaf: bool = False) -> Rows:
-        """For each row of the joint, whatever its weight. A leaf is what a plan has left, and is not planned again."""
+    def of(self, node: Node, joint: Joint, *, is_leaf: bool = False) -> MomentRows:
+        """A node's moments in each row of the joint, whatever the row's weight.
+
+        With `is_leaf`, the node is what a plan has left, and is not planned again.
+        """
         if not node.random:
             with skipping_faults():
-                return Rows.certain(computed(node, joint))
+                return MomentRows.certain(computed(node, joint))
             return self._one_by_one(node, joint)
         columns = {name: joint.column(name) for name in sorted(node.free) if name in joint.names}
         own = Joint.of(columns, joint.fixed, joint.weights, joint.total)
@@ -157,20 +173,21 @@ class _Sweep:
         found = self._by_parts(node, cells, is_leaf) if len(cells) > _FEW_ROWS else None
         return (found or self._one_by_one(node, cells)).taken(kinds)
 
-    def _one_by_one(self, node: Node, cells: Joint) -> Rows:
+    def _one_by_one(self, node: Node, cells: Joint) -> MomentRows:
         scopes, kinds = cells.groups(node.free)
         found: list[Moments | None] = [None] * len(scopes)
         with precision.among(len(scopes)), suppress(TooBig):
             for place, scope in enumerate(scopes):
                 budget.foresee(_PLAN_WORK)
                 with budget.Budget(_CELL_WORK), skipping_faults():
-                    found[place] = self._summary.of(node, scope)
-        return Rows.of(found).taken(kinds)
+                    found[place] = self._finder.of(node, scope)
+        return MomentRows.of(found).taken(kinds)
 
-    def _by_parts(self, node: Node, cells: Joint, is_leaf: bool) -> Rows | None:
-        if (one := _one_die(node)) is not None:
+    def _by_parts(self, node: Node, cells: Joint, is_leaf: bool) -> MomentRows | None:
+        """The moments from those of the node's parts. None if each row must be worked out by itself."""
+        if (one := _count_and_one_die(node)) is not None:
             counts = counts_in(one[0], cells)
-            found = self.of(one[1], cells).summed(counts)
+            found = self.of(one[1], cells).repeated(counts)
             found.rounding[counts < 0] = math.nan
             return found
         match node:
@@ -183,9 +200,9 @@ class _Sweep:
                     other = other.negated() if symbol == "-" else other
                     found = found.plus(other) if node.is_sum else found.times(other)
                 return found
-            case tree.Call(pools.total | pools.summed) if (kept := self._kept(node, cells)) is not None:
+            case tree.Call(pools.total | pools.summed) if (kept := self._of_keeps(node, cells)) is not None:
                 return kept
-        if not isinstance(node, tree.If) and (is_leaf or not _has_plan(node)):
+        if not isinstance(node, tree.If) and (is_leaf or not _is_worth_planning(node)):
             return None
         try:
             with budget.Budget(_PLAN_WORK):
@@ -195,14 +212,18 @@ class _Sweep:
         is_planned = not isinstance(node, tree.If)
         return _mixed([(joint, self.of(rest, joint, is_leaf=is_planned)) for rest, joint in leaves], len(cells))
 
-    def _kept(self, node: Node, cells: Joint) -> Rows | None:
-        found, is_left = Rows.certain(Column(np.zeros(len(cells), dtype=np.int64))), np.ones(len(cells), dtype=bool)
+    def _of_keeps(self, node: Node, cells: Joint) -> MomentRows | None:
+        """The moments of the total of a keep or a drop. None if `keeps_in` finds no row."""
+        found, is_left = (
+            MomentRows.certain(Column(np.zeros(len(cells), dtype=np.int64))),
+            np.ones(len(cells), dtype=bool),
+        )
         for rows, die, counts, keeps, sign in keeps_in(node, cells):
             for count in set(counts.tolist()):
                 own = counts == count
-                first, second, total = ranks.raw_moments(die, count, int(keeps[own].max()))
+                sums, squares, total = ranks.raw_moments(die, count, int(keeps[own].max()))
                 at = rows[own]
-                found.first[at], found.second[at], found.unit[at] = sign * first[keeps[own]], second[keeps[own]], total
+                found.sums[at], found.squares[at], found.unit[at] = sign * sums[keeps[own]], squares[keeps[own]], total
             is_left[rows] = False
         if is_left.all():
             return None
@@ -216,7 +237,7 @@ def _leaves(node: Node, cells: Joint) -> list[run.Leaf]:
 
 
 def _branches(node: tree.If, cells: Joint) -> list[run.Leaf]:
-    """Each branch, with the cells that can take it and their chances of that."""
+    """Each branch of an `if`, with the cells that can take it and their chances of doing so."""
     found = []
     for rest, start in _leaves(as_truth(node.condition), cells):
         for joint, holds in run.outcomes(engine.roll, rest, start):
@@ -227,30 +248,31 @@ def _branches(node: tree.If, cells: Joint) -> list[run.Leaf]:
     return found
 
 
-def _has_plan(node: Node) -> bool:
-    """Whether a single call would make its table too, so that a plan adds no work."""
+def _is_worth_planning(node: Node) -> bool:
+    """Whether a single call would make the node's table too, so that a plan adds no work."""
     if isinstance(node, tree.Call):
         is_plain = node.function.by_face is None and not isinstance(node.function, Field)
-        return is_plain or node.kind in (pools.highest, pools.lowest)
+        return is_plain or node.kind in EXTREMES
     if isinstance(node, tree.Arithmetic):
         return "//" in node.operators
     return isinstance(node, tree.Let | tree.Logic | tree.Lookup)
 
 
-def _one_die(node: Node) -> tuple[Node, Node] | None:
-    """If a roll is a sum over so many independent dice: their number, and the same roll of one die."""
+def _is_fixed_tally(reading: Node) -> bool:
+    """Whether each die adds its own score to the reading, by a rule that is not rolled."""
+    return is_tally(reading) and not any(setting.random for setting in reading.children[1:])
 
-    def is_tally(reading: Node) -> bool:
-        is_scored = isinstance(reading, tree.Call) and isinstance(reading.function.by_face, Scored)
-        return is_scored and not reading.is_pool and not any(each.random for each in reading.children[1:])
+
+def _count_and_one_die(node: Node) -> tuple[Node, Node] | None:
+    """For a sum over a swept number of independent dice, gives that number and the same roll of one die."""
 
     if isinstance(node, tree.Let):
         name, terms = tree.Name(node.name, True), [term for _, term in terms_of(node.body)]
-        if not all(is_tally(term) and term.children[0] == name for term in terms):
+        if not all(_is_fixed_tally(term) and term.children[0] == name for term in terms):
             return None
         if any(node.name in setting.free for term in terms for setting in term.children[1:]):
             return None
-    elif not is_tally(node):
+    elif not _is_fixed_tally(node):
         return None
     match pool := node.children[0]:
         case tree.Dice(count, die) | tree.Repeat(count, die) if count.free and not count.random:
@@ -260,13 +282,13 @@ def _one_die(node: Node) -> tuple[Node, Node] | None:
     return None
 
 
-def _mixed(parts: list[tuple[Joint, Rows]], size: int) -> Rows:
-    """Each row of each joint is one way for its cell to go, with its weight."""
+def _mixed(parts: list[tuple[Joint, MomentRows]], size: int) -> MomentRows:
+    """The moments of a mixture, for `size` cells. Each row of each joint is one weighted way for its cell to go."""
     cell = np.concatenate([joint.column(CELL).codes for joint, _ in parts]).astype(np.intp)
     budget.spend(50_000 + len(cell) * 700)
     order = cell.argsort(kind="stable")
     cell, starts = cell[order], np.searchsorted(cell[order], np.arange(size))
-    rows = Rows(*map(np.concatenate, zip(*[own for _, own in parts], strict=True))).taken(order).charged()
+    rows = MomentRows(*map(np.concatenate, zip(*[own for _, own in parts], strict=True))).taken(order).charged()
     chances = np.concatenate([joint.in_floats().weights for joint, _ in parts])[order]
     rounding = rows.rounding
     if all(joint.whole for joint, _ in parts):
@@ -280,5 +302,7 @@ def _mixed(parts: list[tuple[Joint, Rows]], size: int) -> Rows:
         rounding = rounding + _ROUNDING * abs(rows.means()) + 1e-300
     units = np.lcm.reduceat(rows.unit, starts)
     scaled = weights * (units[cell] // rows.unit)
-    first, second = (np.add.reduceat(scaled * each, starts) for each in rows[:2])
-    return Rows(first, second, units * np.add.reduceat(weights, starts), np.add.reduceat(chances * rounding, starts))
+    sums, squares = (np.add.reduceat(scaled * each, starts) for each in rows[:2])
+    return MomentRows(
+        sums, squares, units * np.add.reduceat(weights, starts), np.add.reduceat(chances * rounding, starts)
+    )

@@ -20,13 +20,15 @@ from xldice.exact.weights.precision import CUTS, product_work
 
 
 class Table(NamedTuple):
+    """A row for each outcome, with its three chances."""
+
     outcomes: Sequence[Any]
     exactly: Weights
     at_least: Weights
     at_most: Weights
 
     def rows(self, start: int, stop: int, labels_from: int) -> "Table":
-        """Without the numbers before `start`, or from `stop` on."""
+        """The rows from `start` to `stop`, and then those of the labels, which begin at `labels_from`."""
         if labels_from == len(self.outcomes):
             return Table._make(column[start:stop] for column in self)
         kept = np.r_[start:stop, labels_from : len(self.outcomes)]
@@ -34,23 +36,23 @@ class Table(NamedTuple):
         return Table(outcomes, self.exactly[kept], self.at_least[kept], self.at_most[kept])
 
 
-def tabulated(roll: Distribution) -> Table:
-    """Each tail is summed from its own end: 1 minus the other would lose the small chances."""
-    if roll.whole:
-        return Table(roll.outcomes, *np.array(_counted_columns(roll)))
-    budget.hold(len(roll) * 50)
-    budget.spend(len(roll) * 50)
-    weights = roll.weights
+def tabulated(odds: Distribution) -> Table:
+    """A distribution's table. Each tail is summed from its own end: 1 minus the other would lose the small chances."""
+    if odds.whole:
+        return Table(odds.outcomes, *np.array(_counted_columns(odds)))
+    budget.hold(len(odds) * 50)
+    budget.spend(len(odds) * 50)
+    weights = odds.weights
     at_least, at_most = running(weights[::-1])[::-1], running(weights)
-    return Table(roll.outcomes, weights / at_most[-1], at_least / at_least[0], at_most / at_most[-1])
+    return Table(odds.outcomes, weights / at_most[-1], at_least / at_least[0], at_most / at_most[-1])
 
 
-def _counted_columns(roll: Distribution) -> list[list[float]]:
-    """Each chance is a ratio of whole numbers, rounded once."""
-    size, bits, total = len(roll), roll.bits, roll.total
+def _counted_columns(odds: Distribution) -> list[list[float]]:
+    """The three columns of chances, from whole weights. Each chance is a ratio that is rounded once."""
+    size, bits, total = len(odds), odds.bits, odds.total
     budget.hold(size * (50 + bits / 3))
     budget.spend(size * (200 + bits / 10))
-    ways = roll.weights.tolist()
+    ways = odds.weights.tolist()
     backwards = ways[::-1]
     is_symmetric = ways == backwards
     if bits > 53:
@@ -64,20 +66,20 @@ def _counted_columns(roll: Distribution) -> list[list[float]]:
     return [list(map(truediv, ways, repeat(total))), falling[::-1], rising]
 
 
-def label_order(roll: Distribution, root: Roll) -> Distribution:
-    """With its labels as the roll first wrote them."""
-    numbers = roll.numbers
-    if len(roll) - numbers < 2:
-        return roll
+def _in_label_order(odds: Distribution, roll: Roll) -> Distribution:
+    """The distribution with its labels in the order that the roll first wrote them."""
+    numbers = odds.numbers
+    if len(odds) - numbers < 2:
+        return odds
     # Records are read back from their text to be sorted.
-    budget.spend(len(roll) * 30_000 if root.text else 0)
-    places = {outcome: place for place, outcome in enumerate(roll.outcomes[numbers:], numbers)}
-    order = [*range(numbers), *(places[label] for label in root.listed(places))]
-    return Distribution([roll.outcomes[place] for place in order], roll.weights[order], roll.total)
+    budget.spend(len(odds) * 30_000 if roll.text else 0)
+    places = {outcome: place for place, outcome in enumerate(odds.outcomes[numbers:], numbers)}
+    order = [*range(numbers), *(places[label] for label in roll.listed(places))]
+    return Distribution([odds.outcomes[place] for place in order], odds.weights[order], odds.total)
 
 
 def fewest_rows(roll: Roll) -> int:
-    """So many outcomes the roll is sure to have, known without working it out."""
+    """A lower bound on a roll's number of outcomes, found without rolling it."""
 
     def fixed(node: Node) -> Any:
         return roll.parameters.get(node.name) if isinstance(node, tree.Name) else getattr(node, "value", None)
@@ -94,79 +96,80 @@ def fewest_rows(roll: Roll) -> int:
     return rows(roll.root)
 
 
-def table(root: Roll) -> Table:
-    """An endless roll's table ends, on each endless side, where next to nothing remains."""
-    return _table(root, *questions.odds(root))
+def table(roll: Roll) -> Table:
+    """A roll's table. On each endless side, it ends where next to no chance remains."""
+    return _table(roll, *questions.odds(roll))
 
 
-def columns(root: Roll) -> Sequence[Any]:
-    """Those of `table`, for a caller that wants no arrays: whole weights give lists."""
-    roll, cut = questions.odds(root)
-    if cut or not roll.whole:
-        return _table(root, roll, cut)
-    roll = label_order(roll, root)
-    return roll.outcomes, *_counted_columns(roll)
+def columns(roll: Roll) -> Sequence[Any]:
+    """The columns of `table`, for a caller that needs no arrays. They are lists where the weights are whole."""
+    odds, cut = questions.odds(roll)
+    if cut or not odds.whole:
+        return _table(roll, odds, cut)
+    odds = _in_label_order(odds, roll)
+    return odds.outcomes, *_counted_columns(odds)
 
 
-def _table(root: Roll, roll: Distribution, cut: float) -> Table:
-    full, numbers = tabulated(label_order(roll, root)), roll.numbers
+def _table(roll: Roll, odds: Distribution, cut: float) -> Table:
+    """The table of a roll's distribution, which was found at this cut."""
+    full, numbers = tabulated(_in_label_order(odds, roll)), odds.numbers
     if not cut or not numbers:
         return full
     start, tail = 0, limits.ENDLESS_TAIL
-    if full.at_most[0] < tail and questions.odds(root, (cut**0.5, *CUTS)).roll.outcomes[0] != roll.outcomes[0]:
+    if full.at_most[0] < tail and questions.odds(roll, (cut**0.5, *CUTS)).roll.outcomes[0] != odds.outcomes[0]:
         tail /= 2
         start = int((full.at_most[:numbers] < tail).sum())
     stop = int((running(full.exactly[numbers - 1 :: -1]) >= tail).sum())
     return full.rows(start, max(start, stop), numbers)
 
 
-def percentile(root: Roll, share: Rational) -> Any:
+def percentile(roll: Roll, share: Rational) -> Any:
     """The least outcome whose "at most" reaches the share."""
     if share in (0, 1):
-        questions.odds(root).roll.numeric("a percentile")
-        if (end := questions.bounded(root)[int(share)]) is None:
+        questions.odds(roll).roll.numeric("a percentile")
+        if (end := questions.bounded(roll)[int(share)]) is None:
             raise Impossible(f"the roll is endless, so it has no {'greatest' if share else 'least'} outcome")
         return end
     rest = float(1 - share)
-    roll = questions.odds(root, tuple(cut for cut in CUTS if cut < min(share, rest) / 1e13) or CUTS[-1:]).roll
-    _, _, at_least, at_most = tabulated(roll.numeric("a percentile"))
+    odds = questions.odds(roll, tuple(cut for cut in CUTS if cut < min(share, rest) / 1e13) or CUTS[-1:]).roll
+    _, _, at_least, at_most = tabulated(odds.numeric("a percentile"))
     # A share taken from another cell has been rounded, and must still reach the row that it came from.
     slack = min(float(share) * 1e-12, rest * 1e-6)
     if share <= 0.5:
-        return roll.outcomes[int((at_most < float(share) - slack).sum())]
-    return roll.outcomes[int((at_least[1:] > rest + slack).sum())]
+        return odds.outcomes[int((at_most < float(share) - slack).sum())]
+    return odds.outcomes[int((at_least[1:] > rest + slack).sum())]
 
 
-def mode(root: Roll) -> Any:
+def mode(roll: Roll) -> Any:
     """The lowest of the likeliest outcomes."""
-    roll = questions.odds(root).roll
-    most = roll.weights.max()
-    return roll.outcomes[int((roll.weights >= (most if roll.whole else most * (1 - 1e-13))).argmax())]
+    odds = questions.odds(roll).roll
+    most = odds.weights.max()
+    return odds.outcomes[int((odds.weights >= (most if odds.whole else most * (1 - 1e-13))).argmax())]
 
 
-def side_by_side(roots: Sequence[Roll]) -> list[Table]:
+def side_by_side(rolls: Sequence[Roll]) -> list[Table]:
     """A table for each roll, all on the same outcomes."""
-    spellings = {label.casefold(): label for root in reversed(roots) for label in root.labels}
+    spellings = {label.casefold(): label for roll in reversed(rolls) for label in roll.labels}
 
     def spelt(outcome: Any) -> Any:
         return spellings.get(outcome.casefold(), outcome) if isinstance(outcome, str) else outcome
 
-    rolls = [questions.odds(root).roll for root in roots]
-    rolls = [roll if roll.numbers == len(roll) else roll.mapped(spelt) for roll in rolls]
-    listed = sum(map(len, rolls))
+    all_odds = [questions.odds(roll).roll for roll in rolls]
+    all_odds = [odds if odds.numbers == len(odds) else odds.mapped(spelt) for odds in all_odds]
+    listed = sum(map(len, all_odds))
     budget.hold(listed * 100)
     budget.spend(listed * 1500)
-    shown = dict.fromkeys(spelt(outcome) for root in roots for outcome in table(root).outcomes)
-    numbers = sorted({outcome for roll in rolls for outcome in roll.outcomes[: roll.numbers]})
+    shown = dict.fromkeys(spelt(outcome) for roll in rolls for outcome in table(roll).outcomes)
+    numbers = sorted({outcome for odds in all_odds for outcome in odds.outcomes[: odds.numbers]})
     outcomes = [*numbers, *(outcome for outcome in shown if isinstance(outcome, str))]
-    budget.hold(len(shown) * len(rolls) * 24)
+    budget.hold(len(shown) * len(all_odds) * 24)
     places = {outcome: place for place, outcome in enumerate(outcomes)}
     kept = np.array([outcome in shown for outcome in outcomes])
     rows = [outcome for outcome in outcomes if outcome in shown]
     tables = []
-    for roll in rolls:
-        weights = np.zeros(len(outcomes), dtype=roll.weights.dtype)
-        weights[[places[outcome] for outcome in roll.outcomes]] = roll.weights
-        _, *own = tabulated(Distribution(outcomes, weights, roll.total))
+    for odds in all_odds:
+        weights = np.zeros(len(outcomes), dtype=odds.weights.dtype)
+        weights[[places[outcome] for outcome in odds.outcomes]] = odds.weights
+        _, *own = tabulated(Distribution(outcomes, weights, odds.total))
         tables.append(Table(rows, *(np.asarray(column)[kept] for column in own)))
     return tables

@@ -1,4 +1,4 @@
-"""How many equally likely rolls a tree has, where that means something."""
+"""The number of equally likely rolls that a tree has, which is what `DICE_WAYS` counts out of."""
 
 import math
 from typing import NoReturn
@@ -10,7 +10,7 @@ from xldice.core.choices import Choice, Hold
 from xldice.core.tree import Node
 from xldice.core.values import number, whole
 from xldice.errors import BadValue
-from xldice.exact.formulas import value_of
+from xldice.exact.evaluation import value_of
 from xldice.exact.weights import precision
 from xldice.exact.weights.joint import Scope
 
@@ -21,7 +21,7 @@ def _refuse(why: str) -> NoReturn:
     )
 
 
-def _raised(rolls: int, times: int) -> int:
+def _charged_power(rolls: int, times: int) -> int:
     bits = min(times, 10**15) * math.log2(rolls)
     budget.spend(precision.product_work(bits, bits))
     return int(rolls**times)
@@ -31,15 +31,17 @@ def _is_fixed(node: Node, scope: Scope) -> bool:
     return not node.random and node.free <= scope.keys()
 
 
-def _fixed(node: Node, scope: Scope, what: str, least: int) -> int:
+def _fixed_count(node: Node, scope: Scope, what: str, least: int) -> int:
+    """The whole number that a node gives. Refuses one that is rolled, and calls it `what`."""
     if not _is_fixed(node, scope):
         _refuse(f"{what} is rolled")
     return whole(value_of(node, scope), what, least)
 
 
 def _faces(die: Node, scope: Scope) -> int:
+    """The number of equally likely faces, with a weighted face counted that many times."""
     if not isinstance(die, tree.Constant):
-        return _fixed(die.children[0], scope, "the number of faces", 1)
+        return _fixed_count(die.children[0], scope, "the number of faces", 1)
     weights = [weight for _, weight in die.value.faces.rows]
     if not all(isinstance(weight, int) for weight in weights):
         _refuse("a die has weights that are not whole numbers")
@@ -47,7 +49,7 @@ def _faces(die: Node, scope: Scope) -> int:
 
 
 def equally_likely_rolls(node: Node, scope: Scope) -> int:
-    """`scope` holds the names whose values are fixed."""
+    """The number for a node, or a refusal if it has no fixed number. `scope` holds the names that are not rolled."""
     if not node.random:
         return 1
     budget.spend(3000)
@@ -55,28 +57,32 @@ def equally_likely_rolls(node: Node, scope: Scope) -> int:
         case tree.Dice(count, die):
             if terms.explodes(die) or any(each.function in dice.REROLLS for each in terms.modifiers(die)):
                 _refuse("a die can explode" if terms.explodes(die) else "a die can be rerolled")
-            rolls = _raised(_faces(terms.plain_die(die), scope), _fixed(count, scope, "the number of dice", 0))
+            rolls = _charged_power(
+                _faces(terms.plain_die(die), scope), _fixed_count(count, scope, "the number of dice", 0)
+            )
             return rolls * equally_likely_rolls(die, scope)
         case tree.Draw(count, deck):
-            cards, drawn = _faces(deck, scope), _fixed(count, scope, "the number of cards", 0)
-            _raised(cards, min(drawn, cards))
+            cards, drawn = _faces(deck, scope), _fixed_count(count, scope, "the number of cards", 0)
+            _charged_power(cards, min(drawn, cards))
             return math.comb(cards, drawn) or 1
         case tree.Deal(count, tree.Call(hands.deck, (deck,))):
             return equally_likely_rolls(tree.Draw(count, deck), scope)
         case tree.Deal(count, pool):
             if not _is_fixed(pool, scope):
                 _refuse("cards are drawn from a pool that is rolled")
-            return math.comb(len(value_of(pool, scope)), _fixed(count, scope, "the number of cards", 0)) or 1
+            return math.comb(len(value_of(pool, scope)), _fixed_count(count, scope, "the number of cards", 0)) or 1
         case tree.Reroll():
             _refuse("a die can be rerolled")
         case tree.Each(_, _, body) if body.random:
             _refuse("each rolls again for the dice of a pool")
         case tree.Repeat(times, roll):
-            return _raised(equally_likely_rolls(roll, scope), _fixed(times, scope, "the number of rolls before #", 0))
+            return _charged_power(
+                equally_likely_rolls(roll, scope), _fixed_count(times, scope, "the number of rolls before #", 0)
+            )
         case tree.Loop("times", name, start, step, count):
             inner = {key: scope[key] for key in scope.keys() - {name}}
-            steps = _fixed(count, scope, "the number of steps", 0)
-            return equally_likely_rolls(start, scope) * _raised(equally_likely_rolls(step, inner), steps)
+            steps = _fixed_count(count, scope, "the number of steps", 0)
+            return equally_likely_rolls(start, scope) * _charged_power(equally_likely_rolls(step, inner), steps)
         case tree.Apply(Choice() | Hold()):
             _refuse("a choice decides what is rolled")
         case tree.Apply(function):

@@ -10,7 +10,7 @@ from xldice.core import tree
 from xldice.core.builtins import maths, pools
 from xldice.core.tree import Node
 from xldice.core.values import COMPARISONS
-from xldice.exact.formulas import formula, value_of
+from xldice.exact.evaluation import formula, value_of
 from xldice.exact.weights.joint import Column, Joint, column_of
 
 # Sums of numbers this small, and products of two, stay far inside 64 bits.

@@ -1,7 +1,6 @@
 """A reading of `each` whose body rolls nothing is a reading of the pool itself, which can be taken face by face."""
 
 from collections import Counter
-from collections.abc import Callable
 from functools import cache, reduce
 from typing import Any
 
@@ -13,10 +12,8 @@ from xldice.core.builtins.maths import OPERATORS
 from xldice.core.builtins.symbols import Made
 from xldice.core.tree import Node
 from xldice.core.values import Hand
-from xldice.exact.formulas import NODE_WORK, formula
+from xldice.exact.evaluation import EXTREMES, NODE_WORK, formula
 from xldice.exact.plan.rewrite import VISIT_WORK, replaced
-
-_EXTREMES: dict[Any, Callable[..., Any]] = {pools.highest: max, pools.lowest: min}
 
 
 class _OfFaces(Made):
@@ -95,7 +92,7 @@ def by_faces(root: Node) -> Node:
 def _read(call: Node) -> Node:
     if not (isinstance(call, tree.Call) and call.arguments and isinstance(each := call.arguments[0], tree.Each)):
         return call
-    settings, extreme = call.arguments[1:], _EXTREMES.get(call.function)
+    settings, extreme = call.arguments[1:], EXTREMES.get(call.function)
     if call.is_pool or not (extreme or isinstance(call.function.by_face, Scored)):
         return call
     # Dice that nothing else reads are quicker changed one by one, and then ranked.

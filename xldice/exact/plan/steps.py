@@ -5,6 +5,7 @@ from typing import NamedTuple
 from xldice.core import tree
 from xldice.core.builtins import maths, pools
 from xldice.core.tree import Node
+from xldice.exact.evaluation import EXTREMES
 from xldice.exact.plan import lets
 from xldice.exact.plan.folding import Names, Row, folded, is_known
 from xldice.exact.plan.gauges import Problem, gauged
@@ -204,7 +205,7 @@ def _is_named_outcome(let: tree.Let, varying: Names) -> bool:
 
 
 def _is_divisible(node: Node, varying: Names) -> bool:
-    is_extreme = node.kind in (pools.highest, pools.lowest) and node.children[0].kind is pools.totals
+    is_extreme = node.kind in EXTREMES and node.children[0].kind is pools.totals
     return not node.free.isdisjoint(varying) and (is_extreme or lets.takes_outcomes(node))
 
 

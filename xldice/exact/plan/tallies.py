@@ -13,7 +13,7 @@ from xldice.core.builtins.symbols import FieldTotal, Literal
 from xldice.core.numbers import Rational, plain
 from xldice.core.records import fields_of
 from xldice.core.tree import Node
-from xldice.exact.formulas import value_of
+from xldice.exact.evaluation import value_of
 from xldice.exact.kernels import dice
 from xldice.exact.kernels.scores import Score, combined
 from xldice.exact.plan.gauges import Problem

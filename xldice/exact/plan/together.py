@@ -8,7 +8,7 @@ from xldice import budget
 from xldice.core.tree import Node
 from xldice.core.values import Test
 from xldice.errors import BadValue, DivisionByZero
-from xldice.exact.formulas import value_of
+from xldice.exact.evaluation import value_of
 from xldice.exact.plan.columns import with_columns
 from xldice.exact.plan.gauges import Gauge, Problem
 from xldice.exact.plan.settling import settled

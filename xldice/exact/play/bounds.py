@@ -5,7 +5,7 @@ import math
 from xldice.core.roll import Roll
 from xldice.core.tree import Node
 from xldice.errors import Impossible
-from xldice.exact.answers import tails
+from xldice.exact.answers import tail_bound
 from xldice.exact.weights.joint import Scope
 from xldice.exact.weights.precision import Precision
 
@@ -15,7 +15,7 @@ TRUSTED = 1e-13
 
 def beyond_cut(root: Node, scope: Scope, now: Precision) -> float:
     """The most that a unit of the chance that was cut can add to a mean, whichever options are taken."""
-    size = tails.log_rest(Roll(root, scope), now, power=1) - math.log(now.cut)
+    size = tail_bound.log_left_out(Roll(root, scope), now, power=1) - math.log(now.cut)
     if size == math.inf:
         raise Impossible(
             "an option of a choice may grow faster than its chance of going on shrinks, so it may have no finite mean: "

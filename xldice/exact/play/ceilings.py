@@ -13,6 +13,7 @@ from xldice.core.builtins import maths, pools
 from xldice.core.choices import Choice, Situation
 from xldice.core.numbers import Rational
 from xldice.core.tree import Node
+from xldice.exact.evaluation import EXTREMES
 from xldice.exact.plan.folding import as_truth
 from xldice.exact.process.routines import ONE, Jump, Routine
 from xldice.exact.roller import Roller
@@ -100,7 +101,7 @@ def _range(roll: Roller, node: Node, names: Ranges) -> Range:
         case tree.Call(maths.negate, (inside,)):
             return _combined("-", (0, 0), of(inside))
         case tree.Call(pools.highest | pools.lowest as function, (tree.Call(pools.totals, parts),)):
-            low, high = map(max if function is pools.highest else min, zip(*map(of, parts), strict=True))
+            low, high = map(EXTREMES[function], zip(*map(of, parts), strict=True))
             return low, high
         case tree.Let(name, value, body):
             return _range(roll, body, {**names, name: of(value)})

@@ -21,7 +21,7 @@ from xldice.core.records import magnitude
 from xldice.core.tree import Node
 from xldice.core.values import number
 from xldice.errors import Impossible, TooBig
-from xldice.exact.formulas import value_of
+from xldice.exact.evaluation import value_of
 from xldice.exact.plan.rewrite import ZERO
 from xldice.exact.play import bounds, iteration
 from xldice.exact.play.ceilings import ceiling

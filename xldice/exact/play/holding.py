@@ -15,7 +15,7 @@ from xldice import budget, limits
 from xldice.core.choices import TIE, Decision, Hold, Situation, large, worth
 from xldice.core.values import Hand, whole
 from xldice.errors import TooBig
-from xldice.exact.formulas import value_of, values_of
+from xldice.exact.evaluation import value_of, values_of
 from xldice.exact.kernels import dice as kernels
 from xldice.exact.play.single import judge
 from xldice.exact.process.routines import ready, recurring_with

@@ -10,7 +10,7 @@ from xldice.core.choices import Choice, Decision, Situation, decided, worth
 from xldice.core.roll import Roll
 from xldice.core.tree import Node
 from xldice.exact.answers import questions
-from xldice.exact.formulas import NODE_WORK, formula, value_of
+from xldice.exact.evaluation import NODE_WORK, formula, value_of
 from xldice.exact.weights.cache import remembered
 from xldice.exact.weights.joint import Scope
 

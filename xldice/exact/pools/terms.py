@@ -14,7 +14,7 @@ from xldice.core.tree import Node
 from xldice.core.values import Die, Hand, whole
 from xldice.errors import Impossible
 from xldice.exact import roller
-from xldice.exact.formulas import value_of
+from xldice.exact.evaluation import value_of
 from xldice.exact.kernels import dice
 from xldice.exact.kernels.scores import FACE, OfDie, Score, score
 from xldice.exact.kernels.sums import ZERO, add, power, random_power

@@ -27,7 +27,6 @@ from xldice.exact.weights.mixture import Cases, cases_of, every, over
 _Span = tuple[float, float]
 _FAIR_CHANCES = 0.01, 0.99
 """The mean of an event is its whole table, if it is so far from 0 and 1 that subtracting loses no digit that shows."""
-_ROUNDING = 4e-16
 _open: ContextVar[tuple[tree.Function, ...]] = ContextVar("open calls", default=())
 
 
@@ -104,22 +103,24 @@ def outcomes(roll: Roller, call: tree.Apply, scope: Scope) -> Distribution:
     return found
 
 
-def moments(roll: Roller, call: tree.Apply, scope: Scope, *, spread: bool) -> tuple[Fraction, Fraction, float] | None:
-    """The mean, with `spread` the variance, and how far rounding may have moved the mean. None if it takes a table."""
+def moments(
+    roll: Roller, call: tree.Apply, scope: Scope, *, with_variance: bool
+) -> tuple[Fraction, Fraction, float] | None:
+    """The mean, the variance if asked, and how far rounding may have moved the mean. None if they need a table."""
 
     def solved(system: means.System) -> tuple[Any, Any, float]:
         found = system.means()
         is_mixed = not system.exact and ((system.offsets < 0).any() or (system.scales < 0).any())
-        rounding = 0.0 if system.exact else _ROUNDING * (system.sizes() if is_mixed else found)[START]
+        rounding = 0.0 if system.exact else precision.ROUNDING * (system.sizes() if is_mixed else found)[START]
         precision.current().note(precision.Followed(widest=float(means.as_fraction(abs(found).max()))))
-        return found[START], system.variances(found)[START] if spread else 0, float(rounding)
+        return found[START], system.variances(found)[START] if with_variance else 0, float(rounding)
 
     if isinstance(call.function, Hold) and holding.stands_apart(call.function):
         return None
-    graph = graph_of(roll, call, scope, None if spread else (-math.inf, math.inf))
+    graph = graph_of(roll, call, scope, None if with_variance else (-math.inf, math.inf))
     if isinstance(graph, Mean):
         precision.current().note(precision.Followed(widest=graph.size))
-        return Fraction(graph.mean), Fraction(0), _ROUNDING * graph.size
+        return Fraction(graph.mean), Fraction(0), precision.ROUNDING * graph.size
     if graph is None or not means.has_numbers(graph):
         return None
     mean, variance, rounding = means.in_fractions_if_cheap(graph, solved)

@@ -18,7 +18,7 @@ from xldice.core.choices import Choice, Decision, Player, decided, worth
 from xldice.core.records import magnitude
 from xldice.core.tree import Function, Node
 from xldice.errors import Impossible
-from xldice.exact.formulas import value_of
+from xldice.exact.evaluation import value_of
 from xldice.exact.plan import run
 from xldice.exact.plan.rewrite import wrapped
 from xldice.exact.play import bounds

@@ -8,10 +8,9 @@ from typing import Any
 
 from xldice import budget
 from xldice.core import terms, tree
-from xldice.core.builtin import Shape
 from xldice.core.tree import Node
 from xldice.core.values import number
-from xldice.exact.formulas import NODE_WORK, formula
+from xldice.exact.evaluation import NODE_WORK, SETTING_SHAPES, formula
 from xldice.exact.plan.folding import as_truth
 from xldice.exact.plan.rewrite import VISIT_WORK, ZERO, fresh, wrapped
 from xldice.exact.process.routines import ONE, Jump
@@ -197,7 +196,7 @@ def _named(part: Node, once: dict[str, Node], taken: frozenset[str]) -> Node:
 
 def _is_setting(node: Node) -> bool:
     """A test or a die, which is no outcome that the engine could list."""
-    return isinstance(node, tree.Call) and node.function.gives in (Shape.TEST, Shape.DIE)
+    return isinstance(node, tree.Call) and node.function.gives in SETTING_SHAPES
 
 
 def _mixed(firsts: list[Way], then: Callable[[Any], list[Way]]) -> list[Way]:

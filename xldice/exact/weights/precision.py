@@ -18,6 +18,9 @@ CUTS: tuple[float, ...] = (1e-22, 1e-32, 1e-64, 1e-128, 1e-300)
 MARGIN = 1e18
 """A chance this many times the cut has all its digits."""
 
+ROUNDING = 4e-16
+"""The relative error of a float weight, which is a few units in its last place."""
+
 _STEP_ALLOWANCE = limits.SECOND / 40
 _NEGLIGIBLE = 200_000
 _MANY_PARTS = 24

@@ -1,4 +1,4 @@
-"""One event for many values of its parameters at once.
+"""The chance of one event in every cell of a sweep.
 
 Where cells differ in the target of a comparison, they share a table. Otherwise each cell is a row of a joint.
 """
@@ -18,9 +18,9 @@ from xldice.core.numbers import Rational
 from xldice.core.roll import Roll
 from xldice.errors import DiceError, TooBig
 from xldice.exact import engine
-from xldice.exact.answers.cells import CELL, Swept, as_joint, keeps_in, numbered
 from xldice.exact.answers.questions import needs_depth, planned
-from xldice.exact.formulas import value_of
+from xldice.exact.answers.swept_cells import CELL, Swept, as_joint, keeps_in, numbered
+from xldice.exact.evaluation import value_of
 from xldice.exact.kernels import ranks
 from xldice.exact.kernels.sums import ZERO, add, power
 from xldice.exact.plan import run
@@ -33,7 +33,7 @@ from xldice.exact.weights.operators import HOLDS
 
 # A table that serves fewer cells than this costs more than their rows of a joint.
 _CELLS_A_TABLE = 8
-_CELLS_FOR_RANKS = 100
+_CELLS_FOR_KEEPS = 100
 
 
 def chances(event: Roll, swept: Swept) -> list[float | None]:
@@ -46,14 +46,14 @@ def chances(event: Roll, swept: Swept) -> list[float | None]:
         found = _by_tables(root, fixed, swept, cells)
         if not found:
             joint = as_joint(event, swept)
-            found = _by_ranks(root, joint) or _by_joint(root, joint)
+            found = _by_keeps(root, joint) or _by_joint(root, joint)
     if now.followed.is_cut:
         return [None if chance is None or needs_depth(chance, now.cut) else chance for chance in found]
     return found
 
 
 def _by_tables(event: tree.Node, fixed: Scope, swept: Swept, cells: int) -> list[float | None] | None:
-    """For a roll against a plain number. None if the event is not that, or its cells would share too little.
+    """The chances of a roll compared with a plain number. None for any other event, or if few cells share a table.
 
     Where the number of dice is swept too, each size of pool is built on the last.
     """
@@ -97,7 +97,7 @@ def _by_tables(event: tree.Node, fixed: Scope, swept: Swept, cells: int) -> list
 
 
 def _swept_count(roll: tree.Node, swept: Swept) -> str:
-    """The parameter that is a number of dice and nothing else, if each die adds its own score to the roll. Or ""."""
+    """The name of a swept parameter that is only a number of dice, each of which adds its own score. Else ""."""
     match roll:
         case tree.Call(function, (tree.Dice(tree.Name(name)) | tree.Repeat(tree.Name(name)) as pool, *settings)):
             one = pool.children[1]
@@ -135,9 +135,9 @@ def _passing(roll: Distribution, comparison: str, targets: list[Rational]) -> li
     return found
 
 
-def _by_ranks(event: tree.Node, cells: Joint) -> list[float | None] | None:
-    """For the total of a keep against a number, where few cells would share a table."""
-    if not (isinstance(event, tree.Call) and event.function.name in HOLDS) or len(cells) < _CELLS_FOR_RANKS:
+def _by_keeps(event: tree.Node, cells: Joint) -> list[float | None] | None:
+    """The chances of a keep's total compared with a number, with no table of it. None for any other event."""
+    if not (isinstance(event, tree.Call) and event.function.name in HOLDS) or len(cells) < _CELLS_FOR_KEEPS:
         return None
     terms = terms_of(event.arguments[0]) + opposite(terms_of(event.arguments[1]))
     rolled = [term for term in terms if term[1].random]
@@ -162,6 +162,7 @@ def _by_ranks(event: tree.Node, cells: Joint) -> list[float | None] | None:
 
 
 def _by_joint(event: tree.Node, swept: Joint) -> list[float | None]:
+    """The chances of any event, by one plan for all the cells. None in a cell where it can give other than 1 or 0."""
     cells = len(swept)
     sides, is_event = np.zeros((2, cells)), np.ones(cells, dtype=bool)
     for rest, start in run.leaves(engine.roll, event, numbered(swept)):

@@ -1,4 +1,4 @@
-"""What the sweeps of chances and of moments share. A cell is a row of a joint whose columns are the parameters."""
+"""The cells of a sweep as the rows of a joint, whose columns are the swept parameters."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from xldice.core.builtins import pools
 from xldice.core.numbers import Rational
 from xldice.core.roll import Roll
 from xldice.core.tree import Node
-from xldice.exact.formulas import value_of
+from xldice.exact.evaluation import value_of
 from xldice.exact.kernels import dice, ranks
 from xldice.exact.plan.columns import computed
 from xldice.exact.plan.settling import skipping_faults
@@ -26,19 +26,20 @@ CELL = " cell"
 
 
 def as_joint(roll: Roll, swept: Swept) -> Joint:
+    """A row for each cell, with a weight of 1."""
     columns = {name: column_of(values) for name, values in swept.items()}
     fixed = {name: value for name, value in roll.parameters.items() if name not in swept}
     return Joint.of(columns, fixed, np.ones(len(next(iter(swept.values())))), 1)
 
 
 def numbered(cells: Joint) -> Joint:
-    """With each row's own number as a column, which a plan keeps, and a weight of 1."""
+    """The cells with a column `CELL` of their row numbers, which a plan keeps, and a weight of 1 each."""
     columns = {CELL: Column(np.arange(len(cells)))} | {name: cells.column(name) for name in cells.names}
     return Joint.of(columns, cells.fixed, np.ones(len(cells)), 1)
 
 
 def counts_in(node: Node, cells: Joint) -> Weights:
-    """A formula's value in each row. It is negative where that is no number of dice."""
+    """A formula's value in each row, as a number of dice. It is negative where the value can be none."""
     codes, values = computed(node, cells)
     if values is None:
         return codes
@@ -46,7 +47,7 @@ def counts_in(node: Node, cells: Joint) -> Weights:
 
 
 class Keeps(NamedTuple):
-    """Some rows in which a roll is `sign` times the total of the highest few of one die."""
+    """Some rows in which a roll is `sign` times the total of the highest `keeps` of `counts` dice of one kind."""
 
     rows: Weights
     die: Distribution
@@ -56,7 +57,7 @@ class Keeps(NamedTuple):
 
 
 def keeps_in(node: Node, cells: Joint) -> Iterator[Keeps]:
-    """If the node is the total of a keep or a drop: those of its rows that `ranks` serves."""
+    """The rows that `ranks` can serve, grouped by die. There are none unless the node totals a keep or a drop."""
     match node:
         case tree.Call(pools.total | pools.summed, (tree.Call(rule, (tree.Dice(count, kind), number)),)):
             if rule not in pools.SELECTIONS.values() or count.random or kind.random or number.random:

@@ -1,4 +1,4 @@
-"""The table of a record's fields."""
+"""The joint table of a record's fields."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -16,23 +16,26 @@ from xldice.exact.answers import questions
 class Combinations(NamedTuple):
     fields: Sequence[str]
     rows: list[list[Any]]
-    """The value of each field, rising by the first, then by the next."""
+    """Each combination of the fields' values, sorted by the first field, then by the next."""
     chances: list[float]
 
 
-def as_record(root: Node) -> Node:
-    """The root, without what shows its record as text."""
+def _as_record(root: Node) -> Node:
+    """The root, without the last step that turns its record into text."""
     if isinstance(root, tree.Let):
-        return tree.Let(root.name, root.value, as_record(root.body))
+        return tree.Let(root.name, root.value, _as_record(root.body))
     if isinstance(root, tree.Given):
-        return tree.Given(as_record(root.roll), root.condition)
+        return tree.Given(_as_record(root.roll), root.condition)
     return root.children[0] if isinstance(root.kind, Text) else root
 
 
 def joint(roll: Roll) -> Combinations:
-    """The table of an endless roll leaves out its rarest rows, which together have next to no chance."""
+    """Each combination of a roll's fields, with its chance.
+
+    An endless roll leaves out its rarest rows, which together have next to no chance.
+    """
     fields = roll.text.fields if roll.text else roll.root.type.labels or roll.labels
-    found, cut = questions.odds(roll._replace(root=as_record(roll.root)))
+    found, cut = questions.odds(roll._replace(root=_as_record(roll.root)))
     for outcome in found.outcomes[: found.numbers]:
         if outcome or not fields:
             raise BadValue(

@@ -1,6 +1,6 @@
-"""The value of a tree that rolls nothing, once its names have theirs.
+"""Evaluation of a *formula*: a tree that rolls nothing once its names have values.
 
-It is compiled to closures, since it may be worked out for every way that those names can fall.
+A formula is compiled to closures, since it may be evaluated for every way that those names can fall.
 """
 
 import operator
@@ -22,14 +22,17 @@ from xldice.exact.weights.joint import Scope
 Formula = Callable[[Scope], Any]
 NODE_WORK = 220
 _DIE_WORK = 150
-_SETTINGS = (Shape.DIE, Shape.TEST)
+SETTING_SHAPES = (Shape.DIE, Shape.TEST)
+"""The values that shape a pool or a reading, and are no outcomes."""
+EXTREMES: dict[Any, Callable[..., Any]] = {pools.highest: max, pools.lowest: min}
 
 
 def value_of(node: Node, scope: Scope) -> Any:
+    """The value of a formula, with its work charged."""
     if type(node) is tree.Constant:
         return node.value
     budget.spend(1500 + node.length * NODE_WORK)
-    if type(node) is tree.Call and node.function.gives in _SETTINGS and node.length == 2:
+    if type(node) is tree.Call and node.function.gives in SETTING_SHAPES and node.length == 2:
         # Such as the die of `d6` or the test `>=8`, which would take longer to compile than to work out.
         [only] = node.arguments
         return node.function.apply(only.value if isinstance(only, tree.Constant) else formula(only)(scope))
@@ -37,7 +40,7 @@ def value_of(node: Node, scope: Scope) -> Any:
 
 
 def values_of(node: Node, scope: Scope, name: str, values: list[Any]) -> list[Any]:
-    """Its value with each of these for one more name. A function is applied to whole columns, which saves calls."""
+    """A formula's value for each of these values of `name`. Functions are mapped over lists, which saves calls."""
     if name not in node.free:
         return [value_of(node, scope)] * len(values)
     if type(node) is tree.Name:
@@ -61,13 +64,14 @@ def not_found(key: Outcome) -> NotFound:
 
 @lru_cache(maxsize=1024)
 def formula(node: Node) -> Formula:
+    """Compiles a formula to a function of its scope. The caller charges for each use, at `NODE_WORK` a node."""
     match node:
         case tree.Name(name):
             return operator.itemgetter(name)
         case tree.Constant(value):
             return lambda scope: value
         case tree.Call(pools.highest | pools.lowest as extreme, (tree.Call(pools.totals, (_, *_) as outcomes),)):
-            pick, parts = max if extreme is pools.highest else min, list(map(formula, outcomes))
+            pick, parts = EXTREMES[extreme], list(map(formula, outcomes))
             return lambda scope: pick([part(scope) for part in parts])
         case tree.Call():
             return _call(node)
