@@ -12,13 +12,13 @@ Item = TypeVar("Item")
 
 
 class Bill(NamedTuple):
-    """What it cost to work out one part of a roll. A kept part is charged its bill, as if it were worked out anew."""
+    """The cost of one cached part of a roll. A cache hit is charged this, as if the part were worked out anew."""
 
     key: Hashable
     work: float
-    """Without the work of the parts that it used."""
+    """The part's own work, without that of the parts that it used."""
     needed: float
-    """The least budget under which it is not refused early."""
+    """The least budget that passes every `foresee` in the part."""
     parts: tuple["Bill", ...]
 
 
@@ -49,7 +49,7 @@ class Budget:
         _current.set(self.outer)
 
     def pays(self, bill: Bill) -> bool:
-        """Charges for a part that was kept. False if it may not fit, so that working it out anew must decide."""
+        """Charges for a cached part and returns True. Returns False if it may not fit, and must be worked out anew."""
         if bill.key not in self._paid:
             owed, waiting = {}, [bill]
             while waiting:
@@ -69,7 +69,7 @@ class Budget:
         return True
 
     def billed(self, make: Callable[[], tuple[Hashable, Item]]) -> tuple[Item, Bill]:
-        """Works out a part, which gives its key and its result, and draws up its bill."""
+        """Calls `make`, which gives a part's key and its result. Returns that result and the bill for the work."""
         parts, lowest, left, billed = self._parts, self._lowest, self.left, self._billed
         self._parts, self._lowest = [], left
         try:
@@ -90,6 +90,7 @@ current = _current.get
 
 
 def is_counting() -> bool:
+    """Whether a budget is in force."""
     return _current.get() is not _NONE
 
 
@@ -98,6 +99,7 @@ class OverBudget(TooBig):
 
 
 def refuse() -> NoReturn:
+    """Raises the refusal for too much work."""
     raise OverBudget(
         "this is too much work to compute exactly: use fewer dice or faces, "
         "or estimate it with DICE_SIM or DICE_ESTIMATE"
@@ -105,6 +107,7 @@ def refuse() -> NoReturn:
 
 
 def spend(work: float) -> None:
+    """Charges work to the current budget, or refuses it if too little is left."""
     budget = _current.get()
     if work > budget.left:
         refuse()
@@ -112,7 +115,7 @@ def spend(work: float) -> None:
 
 
 def foresee(work: float) -> None:
-    """Refuse now if work that is sure to come will not fit."""
+    """Refuses now if work that is sure to come will not fit. Nothing is charged."""
     budget = _current.get()
     if work > budget.left:
         refuse()
@@ -120,6 +123,7 @@ def foresee(work: float) -> None:
 
 
 def hold(table_bytes: float) -> None:
+    """Refuses a table that would take more memory than the limit."""
     if table_bytes > limits.EXACT_TABLE_BYTES:
         refuse()
 

@@ -6,14 +6,14 @@ NOTATION_LENGTH = 10_000
 NESTING = 100
 VALUES = 8
 RULE_ROWS = 2_000
-# Of a roll once its rules and definitions are written out in place.
+# The nodes of a roll, once its rules and definitions are written out in place.
 WRITTEN_OUT = 100_000
 RECORD_FIELDS = 100
 DECK_CARDS = 10_000
 # A cell holds nothing much past 1e308, and unbounded numbers would let a short text exhaust memory.
 NUMBER_BITS = 1000
 LISTED_FACES = 200_000
-# Of an AnyDice program: its characters, and the numbers in one sequence.
+# The characters of an AnyDice program, and the numbers in one sequence.
 PROGRAM_LENGTH = 100_000
 SEQUENCE_LENGTH = 1_000_000
 
@@ -29,7 +29,8 @@ UNCOUNTED_WORK = 10**5 * SECOND
 SWEEP_WORK = 30 * SECOND
 # DICE_RUIN and DICE_SESSION: an exact method that turns out too long leaves room for one with bounds.
 RUIN_WORK = 18 * SECOND
-# Bounds on a chance of ruin are refused if they are apart by over this share of it, or this gap, but never a trifle.
+# Bounds on a chance of ruin are refused if their gap is over a share of the chance, or over a fixed size.
+# A gap below the third number is always accepted.
 RUIN_SHARE, RUIN_GAP, RUIN_TRIFLE = 0.25, 0.05, 1e-6
 # A session's pays are rounded only if that moves it by at most this share of its deviation, bankroll and goal.
 SESSION_SHARE = 0.1
@@ -42,7 +43,7 @@ EXACT_TABLE_BYTES = 200 * 2**20
 # A loop with more states than the first is played forward, through at most the second.
 LOOP_STATES = 20_000
 GROWING_STATES = 100_000
-# Of the definitions that call themselves: the distinct calls, the moves between them, and calls from loops in calls.
+# For recursive definitions: the distinct calls, the moves between them, and the depth of calls from loops.
 SITUATIONS = 500_000
 MOVES = 4_000_000
 CALLS_IN_LOOPS = 20

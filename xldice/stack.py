@@ -38,7 +38,7 @@ room = _Room()
 
 
 def with_room(task: Callable[[], Result]) -> Result:
-    """Does the task. Only if it runs out of stack is the recursion limit raised, for a second try."""
+    """Runs the task and returns its result. If it overflows the stack, it runs again with a higher recursion limit."""
     try:
         return task()
     except RecursionError:

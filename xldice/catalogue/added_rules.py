@@ -9,7 +9,7 @@ from xldice.catalogue.inputs import Cells
 from xldice.catalogue.mentions import Values
 from xldice.core import tree, written
 from xldice.core.check import Checked, checked
-from xldice.core.check.inputs import PlacedError, Rule
+from xldice.core.check.inputs import ParsedRule, PlacedError
 from xldice.core.numbers import Rational, plain
 from xldice.core.roll import Roll
 from xldice.core.written import Template
@@ -26,11 +26,11 @@ class AddedRules(Cells):
 
     def __init__(self, rolls: Iterable[Cell | Grid], values: Values) -> None:
         super().__init__("0", values, [roll for roll in rolls if isinstance(roll, str)])
-        self.added: dict[str, Rule] = {}
+        self.added: dict[str, ParsedRule] = {}
         self.read: set[str] = set()
         """The names that the latest roll reads, by itself or through rules."""
 
-    def rule(self, name: str) -> Rule | None:
+    def rule(self, name: str) -> ParsedRule | None:
         self.read.add(name)
         return self.added.get(name) or super().rule(name)
 
@@ -54,7 +54,7 @@ class AddedRules(Cells):
     def add(self, name: str, given: Cell | Grid, place: str, *, is_shared: bool = False) -> None:
         """A fault in the roll is said to lie in `place`."""
         try:
-            self.added[name] = Rule(self.template(given, "it" if place != name else name), is_shared, place)
+            self.added[name] = ParsedRule(self.template(given, "it" if place != name else name), is_shared, place)
         except DiceError as error:
             raise PlacedError(f"in {place}, {error}", error.code) from None
 
@@ -69,7 +69,7 @@ class InTermsOfX:
 
     def __init__(self, given: Cell | Grid, values: Values) -> None:
         self._cells = cells = AddedRules([given], values)
-        cells.added["x"] = Rule(Template(_UNKNOWN), False, "x")
+        cells.added["x"] = ParsedRule(Template(_UNKNOWN), False, "x")
         self._written = cells.template(given, "roll")
         self._general: Checked | None = None
 

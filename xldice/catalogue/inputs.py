@@ -7,7 +7,7 @@ from xldice.catalogue import mentions, ranges, tables
 from xldice.catalogue.cells import Cell, Grid, described, number_or_none
 from xldice.catalogue.mentions import Values, identity, template, template_or_none
 from xldice.catalogue.record_keys import record_keys, rekeyed
-from xldice.core.check.inputs import PlacedError, Printed, Rule, Shows
+from xldice.core.check.inputs import ParsedRule, PlacedError, PrintedTable, Shows
 from xldice.core.numbers import Rational, plain
 from xldice.core.source import Slip
 from xldice.core.types import Type
@@ -81,7 +81,7 @@ class Cells:
         known = [*labels, *records, *(label for each in (self.written, *inner) for label in each.labels)]
         return rekeyed(ranges.lookup_table(given, name, {label.casefold() for label in known}), records, name)
 
-    def printed(self, slot: Slot, keys: Sequence[Type]) -> Printed:
+    def printed(self, slot: Slot, keys: Sequence[Type]) -> PrintedTable:
         given, name = self._given(slot), f"the table @{slot.number}"
         records = [record_keys(given, list(key.symbols) if key.fields else ()) for key in keys]
         labels = {label.casefold() for key in keys for label in key.symbols}.union(*records)
@@ -96,14 +96,14 @@ class Cells:
     def _rules(self) -> ranges.Rules:
         return self.mentions.rules(self._values)
 
-    def rule(self, name: str) -> Rule | None:
+    def rule(self, name: str) -> ParsedRule | None:
         if (rule := self._rules.find(name)) is None:
             return None
         place = f"the rule {rule.place}"
         try:
             if rule.shared and rule.parameters:
                 raise BadValue('a rule that starts with "let" is rolled once, so it can take no arguments')
-            return Rule(mentions.rule_template(rule, self.mentions.own), rule.shared, place)
+            return ParsedRule(mentions.rule_template(rule, self.mentions.own), rule.shared, place)
         except DiceError as error:
             is_text = isinstance(rule.value, str) and template_or_none(rule.value) is None
             reason = mentions.with_prefixes(error, str(rule.value)) if is_text else error

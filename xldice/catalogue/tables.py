@@ -9,14 +9,14 @@ from xldice.catalogue.cells import number_or_none, tidy
 from xldice.catalogue.mentions import Names, template_or_none
 from xldice.catalogue.ranges import figures
 from xldice.catalogue.ranges.bands import refuse_band
-from xldice.core.check.inputs import Printed
+from xldice.core.check.inputs import PrintedTable
 from xldice.core.numbers import plain
 from xldice.core.values import Outcome, shown
 from xldice.core.written import Template
 from xldice.errors import BadValue, NotFound
 
 
-def printed(table: ranges.Printed, name: str, own: Names, rules: Collection[str]) -> Printed:
+def printed(table: ranges.Printed, name: str, own: Names, rules: Collection[str]) -> PrintedTable:
     """`rules` are the names that rule tables give, and `own` the functions that they take the place of."""
     entries = [entry for row in table.results for entry in row if entry.value is not None]
     if not entries:
@@ -48,7 +48,7 @@ def printed(table: ranges.Printed, name: str, own: Names, rules: Collection[str]
     results = [(_result(entry, name, own, rules), entry) for entry in distinct]
     for column in zip(*table.results, strict=True):
         _caution_mixture([results[places[type(x.value), x.value]] for x in column if x.value is not None], name)
-    return Printed(find, [(result, f"{name}, {entry.place}") for result, entry in results])
+    return PrintedTable(find, [(result, f"{name}, {entry.place}") for result, entry in results])
 
 
 def _caution_mixture(results: list[tuple[Outcome | Template, ranges.Entry]], name: str) -> None:

@@ -19,17 +19,19 @@ class Shape(Enum):
     TEST = auto()
     DIE = auto()
     COUNT = auto()
-    """Of a result: a whole number that is at most the number of dice read."""
+    """Only for a result: a whole number that is at most the number of dice read."""
     TRUTH = auto()
-    """Of a result: 1 or 0."""
+    """Only for a result: 1 or 0."""
 
 
 class Parameter(NamedTuple):
+    """One parameter of a built-in function."""
+
     shape: Shape
     check: Callable[[Any], Any] | None = None
     """Refuses a value that is unfit."""
     is_ordered: bool = False
-    """Of a pool: whether its dice must be numbers. The checker sees to that."""
+    """Whether a pool's dice must be numbers. The checker sees to that."""
 
 
 VALUE, POOL, TEST, DIE = (Parameter(shape) for shape in (Shape.VALUE, Shape.POOL, Shape.TEST, Shape.DIE))
@@ -37,10 +39,12 @@ ORDERED = Parameter(Shape.POOL, is_ordered=True)
 
 
 def number(use: str) -> Parameter:
+    """A parameter that must be a number. `use` is what it is wanted for, as a refusal words it."""
     return Parameter(Shape.VALUE, partial(values.number, use=use))
 
 
 def whole(what: str, least: int) -> Parameter:
+    """A parameter that must be a whole number of at least `least`. `what` names it in a refusal."""
     return Parameter(Shape.VALUE, partial(values.whole, what=what, least=least))
 
 
@@ -62,14 +66,14 @@ class Ranked(NamedTuple):
     """Face by face: the function takes a slice of its pool. If it gives a number, that is the slice's total."""
 
     slice: Callable[..., Slice]
-    """From the function's other arguments."""
+    """Takes the function's other arguments, and gives the slice."""
 
 
 class Scored(NamedTuple):
     """Face by face: each die adds a score to the result. If that is a pool, the score says whether the die stays."""
 
     score: Callable[..., Any]
-    """From a face, then the function's other arguments."""
+    """Takes a face, then the function's other arguments, and gives the score."""
 
 
 class Stepped(NamedTuple):
@@ -96,7 +100,7 @@ class Gathered(NamedTuple):
     """Face by face, in any order: each face that shows may give an amount, and those are joined. None at all is 0."""
 
     amount: Callable[..., Any]
-    """From a face, how many dice show it, then the function's other arguments. It may be None."""
+    """Takes a face, how many dice show it, then the function's other arguments. Gives the amount, or None."""
     join: Callable[[Any, Any], Any]
     """`max`, `min` or the sum of two amounts."""
 
@@ -105,6 +109,8 @@ ByFace = Ranked | Scored | Stepped | Gathered
 
 
 class Builtin:
+    """A built-in function of the notation. `builtin` declares one, and describes its fields."""
+
     def __init__(self, name: str, parameters: tuple[Parameter, ...], meaning: Callable[..., Any]) -> None:
         self.name, self.parameters, self.meaning = name, parameters, meaning
         self.gives = Shape.VALUE
@@ -126,7 +132,7 @@ class Builtin:
         return self.parameters[position] if position < len(self.parameters) else self.parameters[-1]
 
     def apply(self, *arguments: Any) -> Any:
-        """Its meaning on arguments that have been rolled. One that is unfit is refused."""
+        """Checks arguments that have been rolled, and returns the function's value for them."""
         for position, argument in enumerate(arguments):
             if check := self.parameter(position).check:
                 check(argument)

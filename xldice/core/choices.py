@@ -30,7 +30,7 @@ def _span(low: Any, high: Any) -> range:
 span = Builtin("span", (VALUE, VALUE), _span)
 span.words = "{0} to {1}"
 among = Builtin("the choice", (POOL,), lambda dice: dice)
-"""No tree holds it: it is how the checker shows its rules that a choice reads the dice of a pool."""
+"""In no tree. The checker runs the lint rules on a call of it, to show them that a choice reads a pool's dice."""
 throws = Builtin("throws", (whole("the number of times to throw again in hold", 0),), lambda times: times)
 throws.words = "{0}"
 
@@ -58,7 +58,7 @@ class Choice(tree.Function):
     hold: "Hold | None" = None
 
     def options(self, source: Any) -> Sequence[Any]:
-        """From the value of the source, in the order that settles ties."""
+        """The options, given the value of `source`. Their order settles ties."""
         if self.form == "listed":
             return range(len(self.rolls))
         if self.form == "parts":
@@ -73,10 +73,11 @@ class Choice(tree.Function):
         return sorted(dict.fromkeys(reversed(source)), key=lambda die: places.get(die, 0))
 
     def taking(self, option: Any) -> tuple[Node, dict[str, Any]]:
-        """The roll of an option, and the name that it adds to the parameters."""
+        """The roll for an option, and the binding that it needs besides the parameters."""
         return (self.rolls[option], {}) if self.form == "listed" else (self.rolls[0], {self.bound: option})
 
     def scope(self, situation: Situation) -> dict[str, Any]:
+        """The value of each parameter in a situation, by name."""
         return {name.name: value for name, value in zip(self.parameters, situation, strict=True)}
 
 
@@ -107,22 +108,28 @@ class Picked(Node):
 
 
 class Decision(NamedTuple):
+    """What best play does in one situation: the option that it takes, and that option's mean."""
+
     option: Any
     mean: float
     next_mean: float | None
-    """Of the best of the other options, if there are any."""
+    """The mean of the best other option, if there is one."""
 
 
 class Player(Protocol):
+    """What the simulator asks for its choices."""
+
     def decisions(self, choice: Choice, situations: Sequence[Situation]) -> list[Decision]: ...
 
 
 def limit_options(count: int) -> None:
+    """Refuses a choice that has too many options."""
     if count > limits.SITUATIONS:
         raise TooBig(f"a choice has {large(count)} options, and the limit is {limits.SITUATIONS:,}: offer fewer")
 
 
 def large(count: int) -> str:
+    """A count as a reason shows it: in full, or as a power of ten."""
     return f"{count:,}" if count < 10**15 else f"about 1e{math.log10(count):.0f}"
 
 
@@ -148,7 +155,7 @@ def worth(outcome: Any, aim: str | None) -> Rational:
 
 
 def decided(choice: Choice, options: Sequence[Any], means: Sequence[float]) -> Decision:
-    """The first option whose mean is as good as any."""
+    """The decision among options with these means. It takes the first whose mean ties with the best."""
     scores = [choice.sense * mean for mean in means]
     enough = (top := max(scores)) - TIE * abs(top)
     place = next(place for place, score in enumerate(scores) if score >= enough)

@@ -1,4 +1,4 @@
-"""The parts of a roll that are fixed before anything is rolled."""
+"""Constant folding: the parts of a roll that are fixed before anything is rolled."""
 
 from collections.abc import Mapping
 
@@ -10,7 +10,7 @@ from xldice.errors import DiceError
 
 
 class Parameters:
-    """The numbers behind `@1` to `@8`. It notes whether it was asked: if not, what follows holds for any numbers."""
+    """The numbers behind `@1` to `@8`. `asked` is set once one is read: until then, results hold for any numbers."""
 
     def __init__(self, numbers: Mapping[str, Rational]) -> None:
         self.numbers = numbers
@@ -39,7 +39,7 @@ class Parameters:
 
 
 def _exact_power(base: Rational, exponent: Rational) -> Rational | None:
-    """A rounded one is left to the engines, since a constant would no longer show that it was rounded."""
+    """The power, or None if it would be rounded: a constant would no longer show that, so the engines take it."""
     try:
         with powers.unrounded():
             result: Rational = powers.power.meaning(base, exponent)

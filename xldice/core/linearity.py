@@ -7,7 +7,7 @@ from xldice.core.builtins import maths, pools
 from xldice.core.tree import Node
 
 _ADDING = (maths.negate, pools.total, pools.summed, pools.single, pools.totals, pools.merge)
-_OTHER = 2
+_NONLINEAR = 2
 
 
 def is_linear(root: Node, parameter: str) -> bool:
@@ -20,24 +20,24 @@ def is_linear(root: Node, parameter: str) -> bool:
         if not any(own) or isinstance(node, tree.Name):
             return max(own, default=0)
         if (key := (id(node), *own)) not in known:
-            known[key] = of_parts(node, names)
+            known[key] = from_children(node, names)
         return known[key]
 
-    def of_parts(node: Node, names: Mapping[str, int]) -> int:
+    def from_children(node: Node, names: Mapping[str, int]) -> int:
         if isinstance(node, tree.Let):
             value = degree(node.value, names)
             return value if value > 1 else degree(node.body, {**names, node.name: value})
         if node.binds:
-            return _OTHER
+            return _NONLINEAR
         first, *others = (degree(child, names) for child in node.children)
         match node:
             case tree.Arithmetic(_, operators) if not node.is_sum:
                 divides = any(by for symbol, by in zip(operators, others, strict=True) if symbol == "/")
-                return _OTHER if divides or "//" in operators else first + sum(others)
+                return _NONLINEAR if divides or "//" in operators else first + sum(others)
             case tree.If() | tree.Lookup() | tree.Repeat():
-                return _OTHER if first else max(others, default=0)
+                return _NONLINEAR if first else max(others, default=0)
             case tree.Given():
-                return _OTHER if others[0] else first
-        return max([first, *others]) if node.kind in (tree.Arithmetic, *_ADDING) else _OTHER
+                return _NONLINEAR if others[0] else first
+        return max([first, *others]) if node.kind in (tree.Arithmetic, *_ADDING) else _NONLINEAR
 
     return degree(root, {parameter: 1}) <= 1

@@ -17,7 +17,7 @@ def plain(number: Rational) -> Rational:
 
 
 def written(number: Rational) -> str:
-    """As a decimal if that is exact, and otherwise as a fraction."""
+    """The number as text: a decimal if that is exact, and otherwise a fraction."""
     if isinstance(number, int):
         return str(number)
     decimal = f"{float(number):.15f}".rstrip("0")

@@ -49,7 +49,7 @@ def record(fields: Mapping[str, Any]) -> Any:
 
 
 def fields_of(outcome: Any) -> Mapping[str, Any]:
-    """A number has none."""
+    """An outcome's fields by name. A label has one, and a number has none."""
     return outcome.fields if type(outcome) is Record else {outcome: 1} if type(outcome) is str else {}
 
 
@@ -102,13 +102,14 @@ def symbols_in(face: str) -> list[tuple[str, Rational]]:
 
 
 def _with_count(symbol: str) -> tuple[str, Rational]:
+    """The name and the count in text such as "2 hit". With no count it is 1."""
     if not (found := _COUNTED.fullmatch(symbol)):
         return symbol, 1
     return found[2], plain(int(found[1]) if found[1].isdecimal() else Fraction(found[1]))
 
 
 def in_rising_order(texts: Iterable[str], order: Sequence[str]) -> list[str]:
-    """Records as `text` gives them, by their first field, then by the next."""
+    """Sorts records, written as `text` writes them, by their first field in `order`, then by the next."""
 
     def key(shown: str) -> list[Any]:
         values: dict[str, Any] = {}
@@ -149,6 +150,7 @@ def _count(value: Any) -> Any:
 
 
 def not_a_number(outcome: Any, use: str) -> BadValue:
+    """The refusal for a label or a record where a number is needed. `use` is what it was needed for."""
     if type(outcome) is str:
         return BadValue(f"the label '{outcome}' is no number, so it cannot be used in {use}")
     return BadValue(
@@ -158,6 +160,6 @@ def not_a_number(outcome: Any, use: str) -> BadValue:
 
 
 def spelt_as_field(symbol: str) -> str:
-    """As it is written after a point."""
+    """A symbol as it is written after a point: `lightning_bolt`, or in quotes if it is no name."""
     name = "_".join(symbol.lower().replace("-", " ").split())
     return name if name.isidentifier() else f"'{symbol}'"

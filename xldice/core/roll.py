@@ -18,18 +18,18 @@ class Roll(NamedTuple):
     parameters: Mapping[str, Rational] = MappingProxyType({})
     """The numbers that `@1` to `@8` stand for. The cells of a sweep share one root, and differ only in these."""
     labels: tuple[str, ...] = ()
-    """Those that the roll mentions, as first written: the order in which tables list them."""
+    """The labels that the roll mentions, as first written. Tables list them in this order."""
 
     @property
     def text(self) -> Text | None:
-        """If the outcome can be a record: the function at the root that shows it as text."""
+        """The function at the root that shows a record as text, or None if the outcome is never a record."""
         root = self.root
         while isinstance(root, tree.Let | tree.Given):
             root = root.body if isinstance(root, tree.Let) else root.roll
         return root.kind if isinstance(root.kind, Text) else None
 
     def refuse_records(self) -> None:
-        """Before a mean is taken."""
+        """Refuses a roll that gives records, since they have no mean."""
         if (text := self.text) and not text.gives_numbers:
             raise BadValue(
                 "the roll gives a record, and records have no mean: take one field, as in "
@@ -64,4 +64,5 @@ def plain_dice(count: int, faces: int) -> Node:
 
 
 def total_of(pool: Node) -> Roll:
+    """The roll that adds up a pool."""
     return Roll(tree.Call(pools.total, pool))

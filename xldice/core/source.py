@@ -11,6 +11,8 @@ _MOST_MENDS = 20
 
 
 class Span(NamedTuple):
+    """A stretch of a user's text, by its offsets."""
+
     source: str
     """The whole text, with look-alike characters made plain. A column in it is a column of what was typed."""
     start: int
@@ -21,6 +23,7 @@ class Span(NamedTuple):
         return self.source[self.start : self.end].strip()
 
     def through(self, last: "Span") -> "Span":
+        """The span from the start of this one to the end of `last`."""
         return self._replace(end=last.end)
 
     def after(self, first: "Span") -> "Span":
@@ -28,7 +31,7 @@ class Span(NamedTuple):
         return self._replace(start=first.end)
 
     def rewrite(self, replacement: str, purpose: str = "") -> "Rewrite":
-        """`purpose` ends the offer, as "for once" does."""
+        """An offer of other text in this span's place. `purpose` ends the offer, as "for one roll" does."""
         return Rewrite(self, replacement, purpose)
 
     def refuse(self, cause: str, *rewrites: "Rewrite") -> NoReturn:
@@ -118,6 +121,7 @@ class Caution(str):
 
 
 def _accepted(roll: str, purpose: str, read: Callable[[str], object]) -> str | None:
+    """The roll, with any further slips mended, if `read` then accepts it. Otherwise None."""
     for _ in range(_MOST_MENDS if len(roll) <= _LONGEST_OFFER else 0):
         try:
             with cautions.collected():

@@ -1,4 +1,4 @@
-"""The parts of a dice term, for those who must look inside its die."""
+"""Taking the die of a dice term apart, into its faces and its modifiers."""
 
 from xldice.core import tree
 from xldice.core.builtins import dice
@@ -13,7 +13,7 @@ def plain_die(die: Node) -> Node:
 
 
 def modifiers(die: Node) -> list[tree.Call]:
-    """In the order in which they apply. Each one's first argument is the die so far, and the rest are its settings."""
+    """A die's modifiers, in the order that they apply. Each takes the die so far, and then its settings."""
     found: list[tree.Call] = []
     while isinstance(die, tree.Call) and die.function is not dice.sides:
         found.insert(0, die)
@@ -22,4 +22,5 @@ def modifiers(die: Node) -> list[tree.Call]:
 
 
 def explodes(die: Node) -> bool:
+    """Whether the die's last modifier is an explosion."""
     return die.kind in dice.EXPLOSIONS

@@ -5,6 +5,7 @@ parameter such as `@1`. Each mention of a node that rolls is a fresh roll.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from operator import is_
 from typing import Any, ClassVar, Literal, Self
 
 from xldice.core.builtin import Builtin, Shape
@@ -46,7 +47,7 @@ class Node:
     _hash: int
 
     def _holds(self, own: Any, children: tuple["Node", ...]) -> None:
-        """`own` is all that tells it from another node of its class with the same children."""
+        """Sets the children and all that follows from them. `own` is whatever else tells such nodes apart."""
         free, random, has_let, length, hashes = _NO_NAMES, self.random, self.has_let, 1, [own]
         for child in children:
             if child.free:
@@ -85,16 +86,12 @@ class Node:
     def rebuilt(self, change: Callable[["Node"], "Node"]) -> "Node":
         """The same node with `change` applied to each child."""
         children = [change(child) for child in self.children]
-        return self if all(map(_is_same, children, self.children)) else self.with_children(children)
+        return self if all(map(is_, children, self.children)) else self.with_children(children)
 
     def at(self, span: Span | None) -> Self:
         """Notes where a new node was written."""
         self.span = span
         return self
-
-
-def _is_same(first: Node, second: Node) -> bool:
-    return first is second
 
 
 class Constant(Node):
@@ -392,6 +389,7 @@ def as_written(name: str) -> str:
 
 
 def is_conditioned(root: Node) -> bool:
+    """Whether a checked roll has a `given`."""
     while isinstance(root, Let):
         root = root.body
     return isinstance(root, Given)

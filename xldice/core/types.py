@@ -1,4 +1,4 @@
-"""What can be known of a value before anything is rolled."""
+"""Static types: what can be known of a value before anything is rolled."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ class Type(NamedTuple):
     number: bool = True
     labels: tuple[str, ...] = ()
     fields: tuple[tuple[str, tuple[str, ...]], ...] = ()
-    """If it can be a record: each field as first written, with the labels that it can hold besides numbers."""
+    """Each field of a record as first written, with the labels that it can hold. Empty if it is never a record."""
 
     @property
     def is_symbolic(self) -> bool:
@@ -46,17 +46,18 @@ class Type(NamedTuple):
         return NUMBER if self is POOL else self._replace(pool=False)
 
     def added(self) -> "Type":
-        """A sum or a multiple of any number of values of this type."""
+        """The type of a sum or a multiple of any number of values of this type."""
         return Type(False, self.number, (), tuple(self.symbols.items())) if self.is_symbolic else NUMBER
 
 
 NUMBER = Type()
 POOL = Type(pool=True)
 NOTHING = Type(number=False)
-"""Of the dice of an empty pool, and of a call that is still being checked."""
+"""The bottom type. The dice of an empty pool have it, and so does a call that is still being checked."""
 
 
 def of_outcomes(outcomes: Iterable[Any]) -> Type:
+    """The narrowest type that holds all these outcomes."""
     distinct = dict.fromkeys(outcomes)
     labels = tuple(outcome for outcome in distinct if type(outcome) is str)
     records = [outcome for outcome in distinct if type(outcome) is Record]
@@ -68,6 +69,7 @@ def of_outcomes(outcomes: Iterable[Any]) -> Type:
 
 
 def either(types: Iterable[Type]) -> Type:
+    """The type of a value that has any one of these types."""
     result = NOTHING
     for each in types:
         result = each if result is NOTHING else result.joined(each)

@@ -109,7 +109,7 @@ class Faces(_Rows):
 
     @classmethod
     def merged(cls, weighted: Iterable[tuple[Value, Rational]]) -> "Faces":
-        """From faces and weights in any order. The weights of a repeated face add."""
+        """Takes faces and weights in any order. The weights of a repeated face are added."""
         weights: dict[Value, Rational] = {}
         for face, weight in weighted:
             if weight < 0:

@@ -106,6 +106,8 @@ class Parts(Node):
 
 
 class Parameter(NamedTuple):
+    """A parameter of a definition. A fresh one is rolled at each mention."""
+
     name: str
     is_fresh: bool
 
@@ -133,9 +135,9 @@ class Template(NamedTuple):
     slots: tuple[Slot, ...] = ()
     labels: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
-    """Those that it leaves to rule tables."""
+    """The names that the text does not bind, and so leaves to rule tables."""
     parameters: tuple[Parameter, ...] = ()
-    """Of a rule such as `attack(ac)`."""
+    """The parameters, if the text is a rule such as `attack(ac)`."""
     stands_alone: bool = False
     """Whether it is a roll even if no rule table has its names."""
 

@@ -16,13 +16,13 @@ def sides(size: int) -> Die:
     return Die(size)
 
 
-_OF_SYMBOLS = {"=": "shows", "<>": "lacks"}
+_SYMBOL_TESTS = {"=": "shows", "<>": "lacks"}
 
 
 def _test(symbol: str) -> Builtin:
-    target = VALUE if symbol in _OF_SYMBOLS else number("a test of dice")
+    target = VALUE if symbol in _SYMBOL_TESTS else number("a test of dice")
     declare = builtin(f"test {symbol}", target, gives=Shape.TEST, words=RELATIONS[symbol] + "{0}")
-    return declare(lambda target: Test(_OF_SYMBOLS[symbol] if type(target) in SYMBOLIC else symbol, target))
+    return declare(lambda target: Test(_SYMBOL_TESTS[symbol] if type(target) in SYMBOLIC else symbol, target))
 
 
 TESTS = {symbol: _test(symbol) for symbol in values.COMPARISONS}

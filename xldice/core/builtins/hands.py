@@ -84,8 +84,8 @@ def cancel(ours: Hand, theirs: Hand) -> Hand:
     return tuple((Counter(ours) - Counter(theirs)).elements())
 
 
-def _blocked(spare: Any, ours: Any, theirs: Any) -> tuple[Any, Any]:
-    """`spare` are their higher dice that have removed nothing yet."""
+def _block_step(spare: Any, ours: Any, theirs: Any) -> tuple[Any, Any]:
+    """Gives our dice that are left on a face, and the new `spare`: their higher dice that have removed nothing."""
     return np.maximum(ours - spare - theirs, 0), np.maximum(spare + theirs - ours, 0)
 
 
@@ -97,7 +97,7 @@ def _blocked(spare: Any, ours: Any, theirs: Any) -> tuple[Any, Any]:
     usage="block(a, b)",
     words="what is left of {0} once each of {1} has removed the highest die that is no higher",
     example=("size(block(d6, d6))", 15 / 36),
-    by_face=Stepped(_blocked, carries=True, falling=True, staged=True),
+    by_face=Stepped(_block_step, carries=True, falling=True, staged=True),
 )
 def block(ours: Hand, theirs: Hand) -> Hand:
     """`a`, after each die of `b`, highest first, has removed the highest die left that is no higher."""

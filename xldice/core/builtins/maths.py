@@ -21,7 +21,9 @@ FRACTION_WORK = 3000
 RECORD_WORK = 3000
 
 
-def _exactly(symbol: str, operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+def _exact_operator(symbol: str, operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """An operator on outcomes, from one on numbers. It takes records too, and charges for slow arithmetic."""
+
     def apply(left: Value, right: Value) -> Any:
         if type(left) in SYMBOLIC or type(right) in SYMBOLIC:
             budget.spend(RECORD_WORK + 400 * (len(records.fields_of(left)) + len(records.fields_of(right))))
@@ -45,8 +47,8 @@ _OPERATIONS: dict[str, Any] = {
     "/": Fraction,
     "//": operator.floordiv,
 }
-OPERATORS = {symbol: _exactly(symbol, operation) for symbol, operation in _OPERATIONS.items()}
-_REMAINDER = _exactly("mod", operator.mod)
+OPERATORS = {symbol: _exact_operator(symbol, operation) for symbol, operation in _OPERATIONS.items()}
+_REMAINDER = _exact_operator("mod", operator.mod)
 
 
 def _comparison(symbol: str) -> Builtin:
@@ -56,6 +58,7 @@ def _comparison(symbol: str) -> Builtin:
 
 
 COMPARE = {symbol: _comparison(symbol) for symbol in values.COMPARISONS}
+COMPARATORS = frozenset(COMPARE.values())
 
 
 @builtin("minus", VALUE, words="minus {0}")

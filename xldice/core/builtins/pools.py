@@ -48,7 +48,8 @@ def summed(dice: Hand) -> Value:
 
 
 total = builtin("total", POOL, by_face=_FACE)(summed.meaning)
-"""The `sum` that nobody wrote: the checker puts it around a pool that stands where one outcome is needed."""
+"""An implicit `sum`: the checker puts it around a pool that stands where one outcome is needed."""
+SUMS = (total, summed)
 
 
 @builtin("totals", VALUE, gives=Shape.POOL, words="{all}", repeats=True)
@@ -58,7 +59,7 @@ def totals(*outcomes: Value) -> Hand:
 
 
 single = builtin("single", VALUE, gives=Shape.POOL)(totals.meaning)
-"""The braces that nobody wrote: the checker puts it around an outcome that stands where a pool is needed."""
+"""An implicit pool of one: the checker puts it around an outcome that stands where a pool is needed."""
 
 
 def _is_number(face: Value) -> bool:
@@ -71,13 +72,13 @@ def _is_number(face: Value) -> bool:
 
 @builtin("numbers", POOL, gives=Shape.POOL, words="{0}", by_face=Scored(_is_number))
 def numbers(dice: Hand) -> Hand:
-    """The check that nobody wrote: it stands around a pool that must be ordered, but that might hold a symbol."""
+    """An implicit guard around a pool that must be ordered. It refuses a symbol, and otherwise gives the pool."""
     return dice if not dice or _is_number(dice[0]) else ()
 
 
 @builtin("number", VALUE, words="{0}")
 def one_number(outcome: Value) -> Value:
-    """The same, for one outcome in braces."""
+    """The guard of `numbers`, for one outcome in braces."""
     return values.number(outcome, "a pool that is kept, dropped or ranked")
 
 
@@ -155,12 +156,14 @@ def sets(dice: Hand, size: int) -> int:
 
 
 def whole_face(face: Rational) -> int:
+    """The face, if it is a whole number, as a straight needs."""
     if not isinstance(face, int):
         raise BadValue(f"run needs whole faces, but a die can show {values.shown(face)}")
     return face
 
 
-def _straight(length: Any, showing: Any) -> tuple[Any, Any]:
+def _run_step(length: Any, showing: Any) -> tuple[Any, Any]:
+    """The length of the straight that ends on this face, as both the amount and the number to carry."""
     length = (length + 1) * (showing > 0)
     return length, length
 
@@ -172,7 +175,7 @@ def _straight(length: Any, showing: Any) -> tuple[Any, Any]:
     usage="run(pool)",
     words="the length of the longest straight among {0}",
     example=("run(5d6)", 1087 / 432),
-    by_face=Stepped(_straight, peak=True, carries=True, straight=True),
+    by_face=Stepped(_run_step, peak=True, carries=True, straight=True),
 )
 def run(dice: Hand) -> int:
     """The length of the longest straight."""
@@ -199,8 +202,8 @@ def merge(*hands: Hand) -> Hand:
     return values.hand([die for dice in hands for die in dice])
 
 
-def _beaten(lead: Any, ours: Any, theirs: Any) -> tuple[Any, Any]:
-    """Each of their dice loses if its opposite number has shown already, on a higher face."""
+def _wins_step(lead: Any, ours: Any, theirs: Any) -> tuple[Any, Any]:
+    """Gives the pairs won on a face, and our new lead in dice shown. Their die loses if its pair showed higher."""
     return np.minimum(np.maximum(lead, 0), theirs), lead + ours - theirs
 
 
@@ -212,7 +215,7 @@ def _beaten(lead: Any, ours: Any, theirs: Any) -> tuple[Any, Any]:
     usage="wins(a, b)",
     words="how many pairs {0} win outright against {1}, matched from the highest down",
     example=("wins(3d6, 2d6)", 8391 / 7776),
-    by_face=Stepped(_beaten, carries=True, falling=True, staged=True),
+    by_face=Stepped(_wins_step, carries=True, falling=True, staged=True),
 )
 def wins(ours: Hand, theirs: Hand) -> int:
     """With both sorted and paired from the top, the pairs that the first wins outright."""

@@ -34,6 +34,7 @@ class RoundedError(Impossible):
 
 @contextmanager
 def unrounded() -> Iterator[None]:
+    """Inside the block, a result that must be rounded is refused."""
     token = IS_UNROUNDED.set(True)
     try:
         yield
@@ -42,7 +43,7 @@ def unrounded() -> Iterator[None]:
 
 
 def check_rounding(what: str) -> None:
-    """Before a result is rounded. `what` names it in the refusal."""
+    """Refuses a result that is about to be rounded, if a true one is wanted. `what` names it in the refusal."""
     if IS_UNROUNDED.get():
         raise RoundedError(
             f"{what} is rounded to {DIGITS} digits, so no fraction made from it would be true: "
@@ -51,7 +52,7 @@ def check_rounding(what: str) -> None:
 
 
 def _rounded(operation: str, form: str, *arguments: Rational) -> Rational:
-    """An operation of `decimal.Context`. `form` writes it for a refusal."""
+    """The result of a method of `decimal.Context`, to 15 digits. `form` writes the call for a refusal."""
     budget.spend(_WORK[operation] * (1 + max(x.denominator.bit_length() for x in arguments) / 200) ** 2)
     result = _in_decimals(operation, *arguments)
     if result is None or IS_UNROUNDED.get():
@@ -64,7 +65,7 @@ def _rounded(operation: str, form: str, *arguments: Rational) -> Rational:
 
 @lru_cache(maxsize=4096)
 def _in_decimals(operation: str, *arguments: Rational) -> Rational | None:
-    """None if the result is too large."""
+    """The rounded result, or None if it is too large."""
     # A number near 1 needs all the digits of its distance from 1.
     operands = (
         decimal.Context(3 * DIGITS + x.denominator.bit_length() // 3).divide(Decimal(x.numerator), x.denominator)
@@ -77,6 +78,7 @@ def _in_decimals(operation: str, *arguments: Rational) -> Rational | None:
 
 
 def _whole_root(whole: int, degree: int) -> int | None:
+    """The integer root by Newton's method, or None if it is not exact."""
     if whole < 2 or degree >= whole.bit_length():
         return whole if whole < 2 else None
     root = math.isqrt(whole) if degree == 2 else int(whole ** (1 / degree) * (1 + 1e-12)) + 1

@@ -48,7 +48,7 @@ def _no_number(outcome: Any) -> Any:
 
 
 no_number = Builtin("no number", (VALUE,), _no_number)
-"""The check that nobody wrote: it stands around what is added to a record, if that might be a number."""
+"""An implicit guard around what is added to a record. It refuses any number but 0."""
 no_number.words = "{0}"
 
 
@@ -67,7 +67,7 @@ class Literal(Made):
 
 
 class Field(Made):
-    """`r.hit`, of one outcome."""
+    """`r.hit`: one field of an outcome."""
 
     def __init__(self, field: str) -> None:
         self.field = field
@@ -77,7 +77,7 @@ class Field(Made):
 
 
 class FieldTotal(Made):
-    """`p.hit`, of a pool. A die that shows a number adds nothing."""
+    """`p.hit`: one field, added up over a pool. A die that shows a number adds nothing."""
 
     def __init__(self, field: str) -> None:
         self.field, score = field, Field(field).meaning
@@ -91,7 +91,7 @@ class FieldTotal(Made):
 
 
 class Line(Made):
-    """The place of the result that a printed table has for its keys."""
+    """Takes the keys of a printed table, and gives the index of their result."""
 
     def __init__(self, find: Callable[..., int], keys: int, results: int) -> None:
         named = " and ".join(f"{{{place}}}" for place in range(keys))

@@ -28,18 +28,22 @@ class Checked(NamedTuple):
     root: Node
     labels: tuple[str, ...]
     rechecks: tuple[tuple[slips.Rule, Node], ...]
-    """The rules whose verdict depends on those numbers, each with its node."""
+    """The lint rules whose verdict depends on those numbers, each with its node."""
     is_general: bool
     """False if a number is built into the tree, as in `d{@1,@2}`, so that other numbers need another check."""
 
     def roll(self, parameters: Mapping[str, Rational]) -> Roll:
+        """The roll for these numbers. It runs the `rechecks`, which may refuse it or raise a caution."""
         for rule, node in self.rechecks:
             rule(node, Parameters(parameters))
         return Roll(self.root, parameters, self.labels)
 
 
 def checked(template: Template, parameters: Mapping[str, Rational], inputs: Inputs) -> Checked:
-    """`parameters` has the values that are plain numbers, by names such as "@1"."""
+    """Checks a written tree, and gives the typed one.
+
+    `parameters` has the values that are plain numbers, by names such as "@1". `inputs` reads all the other cells.
+    """
     checker = Checker(parameters, inputs, _labels_among(template, parameters, inputs))
     root = checker.value(template.root, {})
     for name, value in reversed(checker.shared):
@@ -52,12 +56,12 @@ def checked(template: Template, parameters: Mapping[str, Rational], inputs: Inpu
     return Checked(root, checker.spellings.all(), tuple(checker.rechecks), not checker.built_in.asked)
 
 
-def _labels_among(template: Template, parameters: Mapping[str, Rational], inputs: Inputs) -> dict[int, Node]:
-    """Of the values that are plain words, those that the roll can give as labels. A trial run finds its labels."""
+def _labels_among(template: Template, parameters: Mapping[str, Rational], inputs: Inputs) -> dict[int, str]:
+    """By slot number, the values in plain words that are labels of the roll. A trial check finds its labels."""
     if not (words := inputs.words()):
         return {}
-    trial = Checker(parameters, inputs, {number: tree.Constant(0) for number in words})
+    trial = Checker(parameters, inputs, dict.fromkeys(words, 0))
     with suppress(DiceError), cautions.collected():
         trial.value(template.root, {})
     found = {number: trial.spellings.known(text) for number, text in words.items()}
-    return {number: tree.Constant(label) for number, label in found.items() if label is not None}
+    return {number: label for number, label in found.items() if label is not None}

@@ -12,15 +12,14 @@ from xldice.core.slips.conditions import conditions
 from xldice.core.tree import Node
 from xldice.errors import quoted
 
-_COMPARISONS = frozenset(maths.COMPARE.values())
-
 
 def caution_afresh(checker: Checker, root: Node) -> None:
-    if not checker.kept:
+    """Cautions each rule or value that rolls, and that two or more conditions of the written tree mention."""
+    if not (checker.rules or checker.slot_rolls):
         return
-    rules = {rule.name: rule for rule in checker.kept.values() if isinstance(rule, Definition)}
+    rules = {rule.name: rule for rule in checker.rules.values() if isinstance(rule, Definition)}
     fresh = {name for name, rule in rules.items() if rule.typed and rule.typed.random}
-    fresh |= {name for name, typed in checker.kept.items() if isinstance(name, str) and getattr(typed, "random", False)}
+    fresh |= {name for name, typed in checker.slot_rolls.items() if typed and typed.random}
     if not fresh:
         return
     places: dict[str, set[tuple[str, int]]] = {}
@@ -35,7 +34,7 @@ def caution_afresh(checker: Checker, root: Node) -> None:
         if name in rules and (name, condition) not in seen:
             seen.add((name, condition))
             visit(rules[name].value, name, condition)
-        condition = (text, id(node)) if node.kind in _COMPARISONS else condition
+        condition = (text, id(node)) if node.kind in maths.COMPARATORS else condition
         tested = set(map(id, conditions(node)))
         for child in node.children:
             visit(child, text, (text, id(child)) if id(child) in tested else condition)

@@ -10,7 +10,7 @@ from xldice.core.types import NUMBER, POOL, Type
 from xldice.core.written import Slot, Template
 from xldice.errors import BadValue, DiceError
 
-_OF_PARTS = (pools.totals, pools.merge)
+_POOL_LITERALS = (pools.totals, pools.merge)
 _SELECTIONS = tuple(pools.SELECTIONS.values())
 
 
@@ -23,8 +23,8 @@ def _constant(checker: Checker, node: tree.Constant, _: Scope) -> Node:
 
 
 @checks(tree.Name)
-def name_at(checker: Checker, node: Node, scope: Scope, meant: Node | None = None) -> Node:
-    """One mention of what a written name stands for."""
+def mention_of(checker: Checker, node: Node, scope: Scope, meant: Node | None = None) -> Node:
+    """A node for one mention of a written name. `meant` is what it stands for, if that is not in the scope."""
     meant = meant or scope[getattr(node, "name", "")]
     if not isinstance(meant, tree.Name):
         return meant
@@ -38,18 +38,18 @@ def _slot(checker: Checker, slot: Slot, _: Scope) -> Node:
     if (name := f"@{slot.number}") in checker.parameters:
         return checker.made(tree.Name(name), slot)
     if slot.number in checker.stand_ins:
-        return checker.typed(tree.Constant(checker.stand_ins[slot.number].value).at(slot.span), {})  # type: ignore[attr-defined]
-    if name not in checker.kept:
-        checker.kept[name] = None
+        return checker.typed(tree.Constant(checker.stand_ins[slot.number]).at(slot.span), {})
+    if name not in checker.slot_rolls:
+        checker.slot_rolls[name] = None
         with checker.within(name):
-            checker.kept[name] = roll_in_cell(checker, checker.inputs.roll(slot), "a value")
-    if (typed := checker.kept[name]) is None:
+            checker.slot_rolls[name] = roll_in_cell(checker, checker.inputs.roll(slot), "a value")
+    if (typed := checker.slot_rolls[name]) is None:
         raise DiceError(f"{name} uses a rule that uses {name} again: give the roll a name in the rule table", "#NUM!")
-    assert isinstance(typed, Node)
     return typed
 
 
 def roll_in_cell(checker: Checker, inner: Template, where: str) -> Node:
+    """Checks the roll that a value or a table holds. `where` names that in a refusal."""
     if inner.slots or inner.is_conditioned:
         raise BadValue(f'a roll in {where} can hold neither @ nor "given": move them to the main roll')
     return checker.typed(inner.root, {})
@@ -57,6 +57,7 @@ def roll_in_cell(checker: Checker, inner: Template, where: str) -> Node:
 
 @checks(tree.Call)
 def checked_call(checker: Checker, node: tree.Call, scope: Scope) -> Node:
+    """Checks a call of a built-in function, taking each argument in the shape that its parameter wants."""
     function = node.function
     arguments: list[Node] = []
     for position, argument in enumerate(node.arguments):
@@ -65,7 +66,7 @@ def checked_call(checker: Checker, node: tree.Call, scope: Scope) -> Node:
             pool = checker.pool(argument, scope)
             arguments.append(symbols.ordered(checker, pool) if parameter.is_ordered else pool)
         elif parameter.shape is Shape.TEST:
-            arguments.append(tests.of_dice(checker, argument, scope, arguments[0].type))
+            arguments.append(tests.checked_test(checker, argument, scope, arguments[0].type))
         else:
             arguments.append(checker.value(argument, scope))
     if function.name in ("=", "<>"):
@@ -79,7 +80,7 @@ def checked_call(checker: Checker, node: tree.Call, scope: Scope) -> Node:
 
 
 def _result_type(function: Builtin, arguments: list[Node]) -> Type:
-    if function in _OF_PARTS:
+    if function in _POOL_LITERALS:
         return types.either(argument.type for argument in arguments).as_pool()
     if not (first := arguments[0].type).is_symbolic:
         return POOL if function.gives is Shape.POOL else NUMBER
@@ -98,7 +99,7 @@ def _arithmetic(checker: Checker, node: tree.Arithmetic, scope: Scope) -> Node:
     symbolic = [operand.type for operand in operands if operand.type.is_symbolic]
     its_type = NUMBER
     if node.is_sum and any(each.fields and not each.number for each in symbolic):
-        operands = [symbols.beside_a_record(checker, operand) for operand in operands]
+        operands = [symbols.guarded_from_numbers(checker, operand) for operand in operands]
     if symbolic:
         # A label with nothing but numbers added to it is still that label, or is refused when it is rolled.
         is_unchanged = len(symbolic) == 1 and set(node.operators) == {"+"}
@@ -119,7 +120,7 @@ def _if(checker: Checker, node: tree.If, scope: Scope) -> Node:
 
 
 def _with_pools(checker: Checker, node: Node, scope: Scope) -> Node:
-    """A chain of `if`s whose branches are left as they are, since one decides for all whether they stay pools."""
+    """Checks a chain of `if`s without totalling its branches, since one pool among them makes all of them pools."""
     if not isinstance(node, tree.If):
         return checker.typed(node, scope)
     condition = checker.value(node.condition, scope)
@@ -134,6 +135,7 @@ class _Undecided(tree.If):
 
 
 def _totalled(checker: Checker, typed: Node) -> Node:
+    """A checked node as one outcome. Each branch of an undecided `if` is totalled."""
     if not isinstance(typed, _Undecided):
         return checker.total(typed)
     then, otherwise = (_totalled(checker, branch) for branch in typed.children[1:])
@@ -141,6 +143,7 @@ def _totalled(checker: Checker, typed: Node) -> Node:
 
 
 def as_dice(checker: Checker, typed: Node) -> Node:
+    """A checked node as a pool. Each branch of an undecided `if` becomes one, and an omitted branch is no dice."""
     if typed is written.OMITTED:
         return checker.made(tree.Call(pools.merge), typed, types.NOTHING.as_pool())
     if not isinstance(typed, _Undecided):
@@ -152,7 +155,7 @@ def as_dice(checker: Checker, typed: Node) -> Node:
 
 
 def dice_of(checker: Checker, node: Node, scope: Scope) -> Node:
-    """The node where it must be a pool, so that an `if` in it keeps the dice of its branches."""
+    """Checks a node that must be a pool, so that an `if` in it keeps the dice of its branches."""
     if not isinstance(node, tree.Let):
         return as_dice(checker, _with_pools(checker, node, scope))
     name, value = _named(checker, node, scope)

@@ -1,8 +1,8 @@
 """`best`, `least` and `hold`."""
 
 from xldice.core import choices, terms, tree, written
-from xldice.core.check import basics, symbols
-from xldice.core.check.checker import Checker, Scope, checks, total_type
+from xldice.core.check import basics
+from xldice.core.check.checker import Checker, Scope, checks, refuse, total_type
 from xldice.core.check.spellings import loosely
 from xldice.core.tree import Node
 from xldice.core.types import NUMBER, Type, either
@@ -24,7 +24,7 @@ def _choose(checker: Checker, node: tree.Choose, scope: Scope) -> Node:
     typed = tree.Choose(node.word, node.form, name.name if name else "", source, rolls, node.texts)
     typed.aim, typed.stays_pool = _aim(checker, node, either(totals)), is_pool
     if fault := _fault(node.word, totals, typed.aim):
-        checker.later(typed, lambda: symbols.refuse(node, fault))
+        checker.later(typed, lambda: refuse(node, fault))
     return checker.made(typed, node, either(roll.type for roll in rolls if not (has_fields and roll == _ZERO)))
 
 
@@ -41,7 +41,7 @@ def _source(checker: Checker, node: tree.Choose, scope: Scope) -> tuple[Node, Ty
         return pool, pool.type if node.form == "parts" else pool.type.as_die()
     term, times = checker.typed(source.children[0], scope), checker.value(source.children[1], scope)
     if not isinstance(term, tree.Dice) or terms.explodes(term.die) or term.die.random:
-        symbols.refuse(
+        refuse(
             node,
             "hold takes dice of one kind that are not yet rolled, kept or exploded, as in hold(p=5d6, 2, match(p)). "
             "A definition gets such dice if its argument is marked fresh",
@@ -50,7 +50,7 @@ def _source(checker: Checker, node: tree.Choose, scope: Scope) -> tuple[Node, Ty
 
 
 def _aim(checker: Checker, node: tree.Choose, result: Type) -> str | None:
-    """The first field that is written in the call, or failing that in the whole roll."""
+    """The field that records are judged by: the first that is written in the call, or else in the whole roll."""
     if not result.fields:
         return None
     known = {loosely(name): name for name in result.symbols}
@@ -60,6 +60,7 @@ def _aim(checker: Checker, node: tree.Choose, result: Type) -> str | None:
 
 
 def _fault(word: str, totals: list[Type], aim: str | None) -> str | None:
+    """The reason why options of these types have no means to compare, or None."""
     for total in totals:
         labels = total.symbols.get(aim or "") if total.fields else total.labels
         if labels:

@@ -7,8 +7,8 @@ from typing import NoReturn
 from xldice import limits
 from xldice.core import tree, written
 from xldice.core.builtins import BUILTINS
-from xldice.core.check import basics, symbols
-from xldice.core.check.checker import Checker, Scope, checks, is_only_totalled, too_long
+from xldice.core.check import basics
+from xldice.core.check.checker import Checker, Scope, checks, is_only_totalled, refuse, too_long
 from xldice.core.check.spellings import nearest
 from xldice.core.tree import Node
 from xldice.core.types import NOTHING, NUMBER, Type
@@ -22,19 +22,21 @@ class _Recursion:
     """What is known so far of a definition that calls itself. It is checked again until this stops widening."""
 
     fresh: dict[int, Node]
-    """By their places, the arguments that are rolled at each mention."""
+    """The arguments that are rolled at each mention, by position."""
     types: dict[int, Type]
-    """Of the others."""
+    """The types of the other arguments, by position."""
     function: tree.Function = field(default_factory=tree.Function)
     result: Type = NOTHING
     outer: dict[str, tree.Name] = field(default_factory=dict)
     """The names from outside that it uses."""
     totalled: set[int] = field(default_factory=set)
-    """The places of the arguments whose dice it never reads."""
+    """The positions of the arguments whose dice it never reads."""
 
 
 @dataclass(eq=False)
 class Definition:
+    """A `let` with brackets, or a row of a rule table, with the scope that it was written in."""
+
     name: str
     parameters: tuple[written.Parameter, ...]
     value: Node
@@ -45,14 +47,14 @@ class Definition:
     calls_itself: bool = False
     recursion: _Recursion | None = None
     typed: Node | None = None
-    """If it takes no arguments, every call is this."""
+    """The checked body, kept for every later call if it takes no arguments."""
 
     @property
     def usage(self) -> str:
         return f"{self.name}({', '.join(each.name for each in self.parameters)})"
 
 
-class _RecursError(Exception):
+class _SelfCallError(Exception):
     """A definition was met inside itself, so its call must be checked anew."""
 
     def __init__(self, definition: Definition) -> None:
@@ -71,55 +73,57 @@ def _reference(checker: Checker, node: written.Reference, scope: Scope) -> Node:
     meant = scope[node.name] if isinstance(scope.get(node.name), Definition) else _rule(checker, node, scope)
     if isinstance(meant, tree.Name):
         if node.arguments:
-            symbols.refuse(node, f"{quoted(node.name)} is rolled once for the whole roll, and takes no arguments")
-        return basics.name_at(checker, node, scope, meant)
+            refuse(node, f"{quoted(node.name)} is rolled once for the whole roll, and takes no arguments")
+        return basics.mention_of(checker, node, scope, meant)
     if len(node.arguments or ()) != len(meant.parameters):
         count = len(node.arguments or ())
         wanted = meant.usage if meant.parameters or not meant.place else meant.name
-        symbols.refuse(node, f"write {wanted}, not {node.name} with {count or 'nothing'} in its brackets")
+        refuse(node, f"write {wanted}, not {node.name} with {count or 'nothing'} in its brackets")
     arguments = [checker.typed(argument, scope) for argument in node.arguments or ()]
     return checker.staying_pool(meant.typed or _call(checker, meant, arguments, node))
 
 
 def _rule(checker: Checker, node: written.Reference, scope: Scope) -> Definition | tree.Name:
-    key = (Definition, node.name)
-    if key not in checker.kept:
+    """The definition for a name in the rule tables, or its binder if the rule is rolled once for the whole roll."""
+    key = node.name
+    if key not in checker.rules:
         if (rule := checker.inputs.rule(node.name)) is None:
             _refuse_unknown(checker, node, scope)
         definition = Definition(node.name, rule.roll.parameters, rule.roll.root, {}, rule.place)
-        checker.kept[key] = None if rule.is_shared else definition
+        checker.rules[key] = None if rule.is_shared else definition
         if rule.is_shared:
             try:
                 value = _body(checker, definition, [])
-            except _RecursError:
-                del checker.kept[key]
+            except _SelfCallError:
+                del checker.rules[key]
                 raise
-            checker.kept[key] = checker.binder(node.name, value.type, value)
-            checker.shared.append((checker.kept[key].name, value))
-    meant: Definition | tree.Name | None = checker.kept[key]
+            checker.rules[key] = checker.binder(node.name, value.type, value)
+            checker.shared.append((checker.rules[key].name, value))
+    meant: Definition | tree.Name | None = checker.rules[key]
     if meant is None:
         raise Impossible(f"{quoted(node.name)} is rolled once for the whole roll, so it cannot use itself")
     return meant
 
 
 def _refuse_unknown(checker: Checker, node: written.Reference, scope: Scope) -> NoReturn:
+    """Refuses a name that nothing defines, and suggests the nearest."""
     name, functions = node.name, sorted({*written.FORMS, *(x.name for x in BUILTINS.values() if x.usage)})
     own = [*scope, *checker.inputs.names()]
     if hint := checker.inputs.hint(name):
-        symbols.refuse(node, f"{quoted(name)} has no rule: {hint}")
+        refuse(node, f"{quoted(name)} has no rule: {hint}")
     if node.arguments is not None:
         guess = f"Did you mean {found}? " if (found := nearest(name, [*own, *functions])) else ""
-        symbols.refuse(node, f"there is no function {quoted(name)}. {guess}These exist: {', '.join(functions)}")
+        refuse(node, f"there is no function {quoted(name)}. {guess}These exist: {', '.join(functions)}")
     if name in ("d", "w") and not own:
-        symbols.refuse(node, f'expected the number of faces after "{name}", as in d6')
+        refuse(node, f'expected the number of faces after "{name}", as in d6')
     if name in functions:
-        symbols.refuse(node, f'expected "(" after {name}')
+        refuse(node, f'expected "(" after {name}')
     found = nearest(name, own)
     if label := None if found else nearest(name, checker.spellings.all()):
         found = f"'{label}'"
     if found:
-        symbols.refuse(node, f"{quoted(name)} is no die, function or name. Did you mean {found}?")
-    symbols.refuse(
+        refuse(node, f"{quoted(name)} is no die, function or name. Did you mean {found}?")
+    refuse(
         node,
         f"{quoted(name)} is no die, function or name. Name a roll first with let or in a rule table, "
         "put a label in 'quotes', or pass a cell as @1",
@@ -127,39 +131,42 @@ def _refuse_unknown(checker: Checker, node: written.Reference, scope: Scope) -> 
 
 
 def _body(checker: Checker, definition: Definition, meanings: Sequence[Node]) -> Node:
+    """Checks a definition's body, with each parameter standing for its node in `meanings`."""
     names = {parameter.name: meant for parameter, meant in zip(definition.parameters, meanings, strict=True)}
-    depth = checker.kept["depth"] = checker.kept.get("depth", 0) + 1
+    checker.depth += 1
     definition.is_open = True
     try:
         with checker.within(definition.place):
-            if depth > limits.NESTING:
+            if checker.depth > limits.NESTING:
                 raise BadValue(f"rules and definitions use each other more than {limits.NESTING} deep: join some")
             if written.Template(definition.value).is_conditioned:
                 raise BadValue('"given" conditions the whole roll: move it there')
             body = checker.typed(definition.value, {**definition.scope, **names})
     finally:
-        definition.is_open, checker.kept["depth"] = False, depth - 1
+        definition.is_open = False
+        checker.depth -= 1
     if body.length > 10 * limits.WRITTEN_OUT:
         raise too_long()
     return body
 
 
 def _call(checker: Checker, definition: Definition, arguments: list[Node], source: Node) -> Node:
+    """Checks a call: it is written out in place, or becomes an `Apply` if the definition calls itself."""
     if definition.recursion:
         return _applied(checker, definition, definition.recursion, arguments, source)
     if definition.is_open:
-        raise _RecursError(definition)
+        raise _SelfCallError(definition)
     typed = None
     if not definition.calls_itself:
         try:
             typed = _written_out(checker, definition, arguments, source)
-        except _RecursError as met:
+        except _SelfCallError as met:
             if met.definition is not definition:
                 raise
             definition.calls_itself = True
     typed = typed or _recursive(checker, definition, arguments, source)
     # Inside a definition that is still being checked, a call may hold types that are too narrow.
-    if not definition.parameters and not checker.kept.get("recursions"):
+    if not definition.parameters and not checker.recursions:
         definition.typed = typed
     return typed
 
@@ -179,15 +186,16 @@ def _written_out(checker: Checker, definition: Definition, arguments: list[Node]
 
 
 def _recursive(checker: Checker, definition: Definition, arguments: list[Node], source: Node) -> Node:
+    """Checks the first call of a definition that calls itself, widening its types until they are stable."""
     fresh = {at: argument for at, argument in enumerate(arguments) if definition.parameters[at].is_fresh}
     known = definition.recursion = _Recursion(fresh, {at: x.type for at, x in enumerate(arguments) if at not in fresh})
-    checker.kept["recursions"] = checker.kept.get("recursions", 0) + 1
+    checker.recursions += 1
     try:
-        while not _settles(checker, definition, known):
+        while not _at_fixed_point(checker, definition, known):
             pass
     finally:
         definition.recursion = None
-        checker.kept["recursions"] -= 1
+        checker.recursions -= 1
     if _always_calls(known.function.body, known.function):
         place = f" ({definition.place})" if definition.place else ""
         raise Impossible(
@@ -196,8 +204,8 @@ def _recursive(checker: Checker, definition: Definition, arguments: list[Node], 
     return _applied(checker, definition, known, arguments, source)
 
 
-def _settles(checker: Checker, definition: Definition, known: _Recursion) -> bool:
-    """Checks the body once more. True if that taught nothing new."""
+def _at_fixed_point(checker: Checker, definition: Definition, known: _Recursion) -> bool:
+    """Checks the body once more, and updates `known`. True if nothing in it changed."""
     before = dict(known.types), known.result, dict(known.outer), set(known.totalled)
     names = {at: checker.binder(definition.parameters[at].name, its_type) for at, its_type in known.types.items()}
     body = _body(checker, definition, [(names | known.fresh)[at] for at in range(len(definition.parameters))])
@@ -220,10 +228,11 @@ def _settles(checker: Checker, definition: Definition, known: _Recursion) -> boo
 
 
 def _applied(checker: Checker, definition: Definition, known: _Recursion, arguments: list[Node], source: Node) -> Node:
+    """The `Apply` for one call of a recursive definition. Its arguments widen the types in `known`."""
     for at, first in known.fresh.items():
         if arguments[at] != first:
             name = definition.parameters[at].name
-            symbols.refuse(source, f"where {definition.name} calls itself, it must pass on its fresh {name} unchanged")
+            refuse(source, f"where {definition.name} calls itself, it must pass on its fresh {name} unchanged")
     passed = []
     for at in known.types:
         argument = checker.total(arguments[at]) if at in known.totalled else arguments[at]
@@ -234,6 +243,7 @@ def _applied(checker: Checker, definition: Definition, known: _Recursion, argume
 
 
 def _always_calls(node: Node, function: tree.Function) -> bool:
+    """Whether every way through a node calls the function."""
     if isinstance(node, tree.Apply) and node.function is function:
         return True
     if any(_always_calls(child, function) for child in node.children[: node.lazy_from] if child.random):

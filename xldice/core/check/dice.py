@@ -2,8 +2,8 @@
 
 from xldice.core import terms, tree, written
 from xldice.core.builtins import dice, hands
-from xldice.core.check import faces, symbols, tests
-from xldice.core.check.checker import Checker, Scope, checks, is_one_die
+from xldice.core.check import faces, tests
+from xldice.core.check.checker import Checker, Scope, caution, checks, is_one_die, refuse
 from xldice.core.tree import Node
 from xldice.core.types import NUMBER
 from xldice.core.values import Test
@@ -30,7 +30,7 @@ def _dice(checker: Checker, node: tree.Dice, scope: Scope) -> Node:
 
 
 def _as_cards(checker: Checker, node: Node, scope: Scope) -> Node:
-    """What is written in the place of a deck. A die with listed faces has the names of cards on them."""
+    """Checks what is written in the place of a deck. One die with listed faces has the names of cards on them."""
     if not (isinstance(node, tree.Dice) and isinstance(node.die, written.ListedDie)):
         return checker.typed(node, scope)
     count = checker.value(node.count, scope)
@@ -39,7 +39,7 @@ def _as_cards(checker: Checker, node: Node, scope: Scope) -> Node:
 
 
 def _deck_in(checker: Checker, typed: Node) -> Node | None:
-    """The die, if this is one plain die."""
+    """The die of a checked node that is one plain die, or None."""
     if not (isinstance(typed, tree.Dice) and checker.built_in.constant(typed.count) == 1):
         return None
     if terms.plain_die(die := typed.die) is not die:
@@ -53,9 +53,7 @@ def _deck_in(checker: Checker, typed: Node) -> Node | None:
 def _deck(checker: Checker, node: tree.Call, scope: Scope) -> Node:
     die = _deck_in(checker, _as_cards(checker, node.arguments[0], scope))
     if die is None:
-        symbols.refuse(
-            node, "deck takes one plain die whose weights count the cards, as in deck(d{'land':24,'spell':36})"
-        )
+        refuse(node, "deck takes one plain die whose weights count the cards, as in deck(d{'land':24,'spell':36})")
     return checker.staying_pool(checker.made(tree.Call(hands.deck, die), node, die.type.as_pool()))
 
 
@@ -66,7 +64,7 @@ def _draw(checker: Checker, node: tree.Draw, scope: Scope) -> Node:
         return checker.made(tree.Draw(count, die), node, deck.type)
     is_one = is_one_die(deck) or (isinstance(deck, tree.Dice) and checker.built_in.constant(deck.count) == 1)
     if is_one or not deck.is_pool:
-        symbols.refuse(
+        refuse(
             node,
             "draw takes a pool, or one plain die as a deck, as in draw(7, d{1:4,0:56}). "
             "To name a deck, write let cards=deck(d{1:4,0:56})",
@@ -92,23 +90,24 @@ def _each(checker: Checker, node: tree.Each, scope: Scope) -> Node:
 def _reshaped(checker: Checker, node: written.Reshaped, scope: Scope) -> Node:
     term = checker.typed(node.term, scope)
     if not isinstance(term, tree.Dice) or terms.explodes(term.die):
-        symbols.refuse(
+        refuse(
             node,
             f"{node.function} takes dice that are not yet rolled, kept or exploded, as in {node.function}(4d6, 1, 2). "
             "A definition gets such dice if its argument is marked fresh",
         )
-    test, most = tests.of_dice(checker, node.test, scope, term.type), checker.value(node.most, scope)
+    test, most = tests.checked_test(checker, node.test, scope, term.type), checker.value(node.most, scope)
     if node.function == "explode":
         die = checker.made(tree.Call(dice.capped, term.die, test, most), node, term.die.type)
         return checker.staying_pool(checker.made(tree.Dice(term.count, die), node, term.type))
     reroll = checker.made(tree.Reroll(term.count, term.die, test, most), node, term.type)
     if _must_choose_among_symbols(term.die, test):
         advice = "reroll takes the lowest dice first, but symbols have no order. Test for one kind of face"
-        checker.later(reroll, lambda: symbols.caution(node, advice))
+        checker.later(reroll, lambda: caution(node, advice))
     return checker.staying_pool(reroll)
 
 
 def _must_choose_among_symbols(die: Node, test: Node) -> bool:
+    """Whether several faces pass a reroll's test, some of them symbols, so that none is lowest."""
     listed = terms.plain_die(die)
     if not (isinstance(listed, tree.Constant) and die.type.is_symbolic and (fixed := _fixed_test(test))):
         return False
@@ -117,6 +116,7 @@ def _must_choose_among_symbols(die: Node, test: Node) -> bool:
 
 
 def _fixed_test(node: Node) -> Test | None:
+    """The value of a test that is made only of constants, or None."""
     if node.free or not all(part.kind is tree.Constant or part.kind in _TESTS for part in tree.walk(node)):
         return None
     assert isinstance(node, tree.Call)

@@ -1,4 +1,4 @@
-"""The last step for a roll with choices: each `Choose` becomes a call of a function of what it sees.
+"""Lambda lifting, the last step for a roll with choices: each `Choose` becomes a call of a function of what it sees.
 
 A planner may then move the arguments as it likes, since a call rolls them before it looks at an option.
 """
@@ -8,19 +8,19 @@ from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 from xldice.core import choices, tree
-from xldice.core.builtins import hands, maths, pools, symbols
-from xldice.core.check.checker import total_type
+from xldice.core.builtins import hands, pools, symbols
+from xldice.core.check.checker import switch, total_type
 from xldice.core.choices import Choice, Hold, Picked
 from xldice.core.tree import Node
 from xldice.core.types import NUMBER, Type
 
 _Made = TypeVar("_Made", bound=Node)
-_TOTALS = (pools.total, pools.summed)
-_OF_NUMBERS = (*_TOTALS, pools.highest, pools.lowest)
-_OF_ANY_DICE = (pools.count, pools.match, hands.size)
+_READERS_OF_NUMBERS = (*pools.SUMS, pools.highest, pools.lowest)
+_READERS_OF_ANY_DICE = (pools.count, pools.match, hands.size)
 
 
 def enclosed(root: Node) -> Node:
+    """The checked tree, with a call of a `Choice` or a `Hold` in place of each `Choose`."""
     encloser = _Encloser()
     root = encloser.node(root)
     while encloser.waiting:
@@ -29,7 +29,8 @@ def enclosed(root: Node) -> Node:
     return root
 
 
-def _like(new: _Made, old: Node, its_type: Type | None = None) -> _Made:
+def _stamped(new: _Made, old: Node, its_type: Type | None = None) -> _Made:
+    """The new node, given the span of the old, and `its_type` or else the old one's type."""
     new.span, new.type = old.span, its_type or old.type
     return new
 
@@ -41,41 +42,36 @@ def _name(text: str, its_type: Type = NUMBER) -> tree.Name:
 
 
 def _replaced(root: Node, changes: Mapping[Node, Node]) -> Node:
+    """The tree with some nodes replaced. Each of them must have a free name."""
     names, done = frozenset[str]().union(*(old.free for old in changes)), {}
 
     def change(node: Node) -> Node:
         if names.isdisjoint(node.free):
             return node
         if id(node) not in done:
-            done[id(node)] = changes.get(node) or _like(node.rebuilt(change), node)
+            done[id(node)] = changes.get(node) or _stamped(node.rebuilt(change), node)
         return done[id(node)]
 
     return change(root)
 
 
 def _as_first_written(name: tree.Name) -> tuple[int, str]:
+    """A sort key that puts names in the order of their first mention in the text."""
     word = re.escape(tree.as_written(name.name))
     found = name.span and re.search(rf"(?<!\w){word}(?!\w)", name.span.source, re.IGNORECASE)
     return found.start() if found else -1, name.name
 
 
 def _is_reading(node: Node, name: tree.Name) -> bool:
-    """Whether it is a number that the named pool alone decides, and that cannot be refused."""
+    """Whether a node is a number that the named pool alone decides, and that cannot be refused."""
     if node.random or node.free != {name.name} or node.children[0] != name:
         return False
     if isinstance(node.kind, symbols.FieldTotal):
         return not node.type.is_symbolic
     is_fixed = all(isinstance(part, tree.Constant) for test in node.children[1:] for part in test.children)
-    return (node.kind in _OF_ANY_DICE and is_fixed) or (node.kind in _OF_NUMBERS and not name.type.is_symbolic)
-
-
-def _branches(place: Node, rolls: Sequence[Node], first: int, like: Node) -> Node:
-    if len(rolls) == 1:
-        return rolls[0]
-    half = len(rolls) // 2
-    is_early = tree.Call(maths.COMPARE["<"], place, tree.Constant(first + half))
-    early, late = _branches(place, rolls[:half], first, like), _branches(place, rolls[half:], first + half, like)
-    return _like(tree.If(is_early, early, late), like)
+    return (node.kind in _READERS_OF_ANY_DICE and is_fixed) or (
+        node.kind in _READERS_OF_NUMBERS and not name.type.is_symbolic
+    )
 
 
 class _Encloser:
@@ -98,17 +94,18 @@ class _Encloser:
         return node.random and self._chooses[key]
 
     def node(self, node: Node) -> Node:
+        """A node with its choices lifted."""
         if not self._has_choice(node):
             return node
-        if node.kind in _TOTALS:
+        if node.kind in pools.SUMS:
             return self.total(node.children[0])
         if (key := (id(node), False)) not in self._done:
             is_call = isinstance(node, tree.Choose | tree.Apply)
-            self._done[key] = _like(self._call(node, False) if is_call else node.rebuilt(self.node), node)
+            self._done[key] = _stamped(self._call(node, False) if is_call else node.rebuilt(self.node), node)
         return self._done[key]
 
     def total(self, pool: Node) -> Node:
-        """The total moves into the options, so that no hands are listed and a call that is added to stays linear."""
+        """A pool's total, moved into the options, so that no hands are listed and an added call stays linear."""
         if pool.kind is pools.single:
             return self.node(pool.children[0])
         if (key := (id(pool), True)) not in self._done:
@@ -122,7 +119,7 @@ class _Encloser:
                     new = self._call(pool, True)
                 case _:
                     new = tree.Call(pools.total, self.node(pool))
-            self._done[key] = _like(new, pool, total_type(pool))
+            self._done[key] = _stamped(new, pool, total_type(pool))
         return self._done[key]
 
     def _call(self, node: Node, is_totalled: bool) -> Node:
@@ -135,10 +132,10 @@ class _Encloser:
             return tree.Apply(self._functions[old, is_totalled], arguments, node.is_pool and not is_totalled)
         assert isinstance(node, tree.Choose)
         rolls = [self.total(roll) if is_totalled else self.node(roll) for roll in node.rolls]
-        like = _like(tree.Constant(0), node, total_type(node) if is_totalled else node.type)
+        like = _stamped(tree.Constant(0), node, total_type(node) if is_totalled else node.type)
         return self._hold(node, rolls[0], like) if node.form == "hold" else self._choice(node, rolls, like)
 
-    def _seen(self, parts: list[Node], own: Sequence[str]) -> dict[tree.Name, Node]:
+    def _captured(self, parts: list[Node], own: Sequence[str]) -> dict[tree.Name, Node]:
         """The parameters that the parts need, with their arguments. It changes the parts to use them.
 
         A pool that is only counted or added up is passed as those numbers, which have far fewer ways to fall.
@@ -171,7 +168,7 @@ class _Encloser:
             return name
 
         parts = [node.source.rebuilt(known) if node.form == "span" else known(node.source), *rolls]
-        seen = self._seen(parts, [*node.binds, *(name.name for name in rolled)]) | rolled
+        seen = self._captured(parts, [*node.binds, *(name.name for name in rolled)]) | rolled
         choice = _choice(node, node.form, list(seen), parts[0], parts[1:], node.name, like)
         if node.source.kind is pools.totals:
             written = (getattr(part, "value", None) for part in node.source.children)
@@ -181,32 +178,35 @@ class _Encloser:
     def _hold(self, node: tree.Choose, payoff: Node, like: Node) -> Node:
         term, times = node.source.children
         count, die = term.children
-        seen = self._seen(parts := [die, payoff], node.binds)
+        seen = self._captured(parts := [die, payoff], node.binds)
         dice, held, size, left = _name(node.name, term.type), _name("held ", term.type), _name("size "), _name("left ")
         hold = Hold()
         hold.name, hold.parameters, hold.written = "hold", (held, size, left, *seen), 0
         hold.bound, (hold.die, hold.payoff) = node.name, parts
         fewer = tree.Arithmetic([left, tree.Constant(1)], "-")
-        again = _like(tree.Apply(hold, [held, tree.Call(hands.size, dice), fewer, *seen], payoff.is_pool), like)
+        again = _stamped(tree.Apply(hold, [held, tree.Call(hands.size, dice), fewer, *seen], payoff.is_pool), like)
         hold.choice = choice = _choice(node, "parts", [dice, left, *seen], dice, [again], held.name, like)
         choice.hold = hold
-        thrown = _like(tree.Dice(tree.Arithmetic([size, tree.Call(hands.size, held)], "-"), hold.die), term)
-        rest = tree.If(left, _like(tree.Apply(choice, choice.parameters, payoff.is_pool), like), hold.payoff)
-        hold.body = _like(
-            tree.Let(dice.name, _like(tree.Call(pools.merge, held, thrown), term), _like(rest, like)), like
+        thrown = _stamped(tree.Dice(tree.Arithmetic([size, tree.Call(hands.size, held)], "-"), hold.die), term)
+        rest = tree.If(left, _stamped(tree.Apply(choice, choice.parameters, payoff.is_pool), like), hold.payoff)
+        hold.body = _stamped(
+            tree.Let(dice.name, _stamped(tree.Call(pools.merge, held, thrown), term), _stamped(rest, like)), like
         )
-        start = [_like(tree.Call(pools.merge), term), self.node(count), tree.Call(choices.throws, self.node(times))]
+        start = [_stamped(tree.Call(pools.merge), term), self.node(count), tree.Call(choices.throws, self.node(times))]
         return tree.Apply(hold, [*start, *seen.values()], payoff.is_pool)
 
 
 def _choice(
     node: tree.Choose, form: tree.Form, seen: list[tree.Name], source: Node, rolls: list[Node], bound: str, like: Node
 ) -> Choice:
+    """The function for one choice. `seen` are its parameters, and `like` has the span and type of its result."""
     choice = Choice()
     choice.name, choice.parameters, choice.written = node.word, tuple(seen), len(seen)
     choice.form, choice.sense, choice.aim = form, -1 if node.word == "least" else 1, node.aim
     choice.source, choice.rolls, choice.texts, choice.bound = source, tuple(rolls), node.texts, bound or "option "
     its_type = source.type if form == "parts" else source.type.as_die() if form == "dice" else NUMBER
-    picked = _like(Picked(choice, seen), like, its_type)
-    choice.body = _like(tree.Let(choice.bound, picked, _branches(_name(choice.bound), rolls, 0, like)), like)
+    picked = _stamped(Picked(choice, seen), like, its_type)
+    choice.body = _stamped(
+        tree.Let(choice.bound, picked, switch(_name(choice.bound), list(enumerate(rolls)), like, like.type)), like
+    )
     return choice

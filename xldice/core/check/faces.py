@@ -23,7 +23,7 @@ _NUMBER = re.compile(r"-?[0-9.]+")
 
 
 def listed_die(checker: Checker, node: ListedDie, scope: Scope, *, is_deck: bool) -> Node:
-    """The name of a card is taken whole. The text of a die's face is a list of symbols."""
+    """Checks `d{...}`, and gives a constant die. Text is a list of symbols, or in a deck the name of a card."""
     first, _, weights = node.faces[0]
     if isinstance(first, Slot) and first.takes_range:
         listed = list(checker.inputs.faces(first, weights if isinstance(weights, Slot) else None))
@@ -76,7 +76,7 @@ def _caution_split_name(texts: Iterable[str]) -> None:
 
 
 def _caution_run_together(names: Iterable[str]) -> None:
-    """Beside 'hit', each of '2hit', 'hits', 'hit x2', 'hit hit' and 'hit & surge' is a symbol of its own."""
+    """Cautions a symbol such as '2hit', 'hits', 'hit x2' or 'hit & surge' that stands beside 'hit'."""
     spellings = {name.casefold(): name for name in names}
     for folded, name in spellings.items():
         parts = [part.strip() for part in _JOINER.split(folded)]
@@ -112,6 +112,8 @@ def _face(checker: Checker, shows: Shows, is_deck: bool) -> Value:
 
 
 def _in_braces(checker: Checker, die: ListedDie, scope: Scope) -> Iterator[tuple[Shows, Rational]]:
+    """Each face that is listed in braces, with its weight. A span gives each of its numbers."""
+
     def number(typed: Node) -> Rational:
         if (value := checker.built_in.constant(typed)) is None:
             raise BadValue(
@@ -122,8 +124,8 @@ def _in_braces(checker: Checker, die: ListedDie, scope: Scope) -> Iterator[tuple
 
     def face(node: Node) -> Shows:
         typed = node if symbols.is_label(node) else checker.typed(node, scope)
-        if isinstance(typed, tree.Constant) and type(typed.value) is str:
-            return typed.value
+        if symbols.is_label(typed):
+            return str(typed.value)
         if isinstance(typed, tree.Call) and isinstance(typed.function, Literal):
             return dict(zip(typed.function.fields, map(number, typed.arguments), strict=True))
         return number(typed)

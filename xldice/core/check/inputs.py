@@ -17,8 +17,8 @@ class PlacedError(DiceError):
     """A fault whose reason says already which cell it lies in."""
 
 
-class Rule(NamedTuple):
-    """A row of a rule table."""
+class ParsedRule(NamedTuple):
+    """A row of a rule table, with its roll parsed."""
 
     roll: Template
     is_shared: bool
@@ -26,13 +26,13 @@ class Rule(NamedTuple):
     place: str
 
 
-class Printed(NamedTuple):
+class PrintedTable(NamedTuple):
     """A table as a book prints it."""
 
     find: Callable[..., int]
-    """From the value of each key to the place of its result."""
+    """Takes the value of each key, and gives the index of their result."""
     results: Sequence[tuple[Outcome | Template, str]]
-    """Each with where its cell is."""
+    """Each distinct result, with the place of its cell."""
 
 
 class Inputs(Protocol):
@@ -42,20 +42,22 @@ class Inputs(Protocol):
         """The roll that a value holds as text."""
 
     def words(self) -> Mapping[int, str]:
-        """By their numbers, the values whose text is no roll without rule tables."""
+        """By slot number, the values whose text is no roll without rule tables."""
 
-    def faces(self, faces: Slot, weights: Slot | None) -> Iterable[tuple[Shows, Rational]]: ...
+    def faces(self, faces: Slot, weights: Slot | None) -> Iterable[tuple[Shows, Rational]]:
+        """Each face in a range, with its weight."""
 
     def table(self, slot: Slot, key: Type, labels: Iterable[str]) -> Mapping[Outcome, Outcome]:
         """The rows of `lookup`, for a key of this type. `labels` are the roll's, which tell keys from headings."""
 
-    def printed(self, slot: Slot, keys: Sequence[Type]) -> Printed:
+    def printed(self, slot: Slot, keys: Sequence[Type]) -> PrintedTable:
         """The rows of `table`, for one or two keys of these types."""
 
-    def rule(self, name: str) -> Rule | None: ...
+    def rule(self, name: str) -> ParsedRule | None:
+        """The rule that has this name, if any does."""
 
     def names(self) -> Iterable[str]:
-        """Those of all the rules."""
+        """The names of all the rules."""
 
     def hint(self, name: str) -> str | None:
-        """If a cell holds a name that no rule has: where, and why that gave it no value."""
+        """Where a cell holds a name that no rule has, and why that gave it no value. None if no cell does."""

@@ -20,13 +20,14 @@ def _loop(checker: Checker, node: tree.Loop, scope: Scope) -> Node:
     if not count.random:
         return _with_state(checker, node, scope, start, count, is_totalled)
     name = checker.binder("steps", count.type, count)
-    loop = _with_state(checker, node, scope, start, basics.name_at(checker, node.stop, scope, name), is_totalled)
+    loop = _with_state(checker, node, scope, start, basics.mention_of(checker, node.stop, scope, name), is_totalled)
     return checker.bound(name, count, loop, node)
 
 
 def _with_state(
     checker: Checker, node: tree.Loop, scope: Scope, start: Node, count: Node | None, is_totalled: bool
 ) -> Node:
+    """Checks a loop, widening its state's type until it is stable. `count` is the steps of `times`, or None."""
     start = start if start.stays_pool else checker.total(start)
     state = checker.binder(node.name, start.type)
     inner, check = {**scope, node.name: state}, basics.dice_of if start.is_pool else Checker.value
@@ -39,13 +40,13 @@ def _with_state(
         return _with_state(checker, node, scope, checker.total(start), count, is_totalled)
     loop = tree.Loop(node.function, state.name, start, step, stop)
     loop.stays_pool = loop.is_pool
-    if isinstance(start.kind, Literal) and (slip := _lost_field(node.name, start, step)):
+    if isinstance(start.kind, Literal) and (slip := _field_slip(node.name, start, step)):
         checker.later(loop, lambda: cautions.caution(slip))
     return checker.made(loop, node, NUMBER if node.function == "steps" else state.type)
 
 
-def _lost_field(name: str, start: Node, step: Node) -> str | None:
-    """A missing field is 0, so a step that leaves one out, or misspells it, would still give an answer."""
+def _field_slip(name: str, start: Node, step: Node) -> str | None:
+    """A caution for a step that misspells a field of the start or leaves it out, which would make it 0. Or None."""
     before, after = start.type.symbols, step.type.symbols
     for field in after:
         if field not in before and (meant := nearest(field, before)):

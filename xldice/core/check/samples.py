@@ -12,7 +12,7 @@ _ONE, _TWO = Constant(1), Constant(2)
 
 @checks(samples.mean, samples.median, samples.stdev)
 def _statistic(checker: Checker, node: Call, scope: Scope) -> Node:
-    """A `let` whose name is the function's, with a space that no user's name has, so that it can be put in words."""
+    """Writes a statistic out under a `let`. Its name is the function's and " of", which no user's name can be."""
     call = basics.checked_call(checker, node, scope)
     [pool] = call.children
     if pool.kind is pools.single:
@@ -32,6 +32,7 @@ def _statistic(checker: Checker, node: Call, scope: Scope) -> Node:
 
 
 def _fixed_size(pool: Node) -> Node | None:
+    """The constant for a pool's number of dice, or None if that can vary."""
     if isinstance(pool, Name) and pool.named:
         return _fixed_size(pool.named)
     if isinstance(pool, tree.Repeat | tree.Draw) or (isinstance(pool, tree.Dice) and not terms.explodes(pool.die)):

@@ -8,11 +8,12 @@ from xldice.core.numbers import Rational
 
 
 def loosely(name: str) -> str:
-    """`Lightning Bolt` and `lightning_bolt` are one field."""
+    """A name as it is compared, so that `Lightning Bolt` and `lightning_bolt` are one field."""
     return "_".join(name.casefold().replace("-", " ").replace("_", " ").split())
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The known name that a misspelt one most likely means, or None."""
     spellings = {loosely(each): each for each in known}
     # Short names with two letters swapped have little in common by difflib's measure.
     swapped = [each for each in spellings if sorted(each) == sorted(loosely(name))]
@@ -32,7 +33,7 @@ def record_text(typed: str, fields: Sequence[str]) -> str | None:
 
 
 class Spellings:
-    """Letter case means nothing, so each takes the spelling that it first had."""
+    """The labels and fields of one roll. Letter case means nothing, so each keeps the spelling that it first had."""
 
     def __init__(self) -> None:
         self._labels: dict[str, str] = {}
@@ -43,12 +44,14 @@ class Spellings:
         return tuple(dict.fromkeys(self._labels.values()))
 
     def label(self, text: str) -> str:
+        """Notes a label, and gives its spelling."""
         if (folded := text.casefold()) not in self._labels:
             first = self._loose.setdefault(loose := loosely(text), text)
             self._labels[folded] = first if loose in self._fields else text
         return self._labels[folded]
 
     def field(self, name: str) -> str:
+        """As `label`, for a field or a symbol, in which spaces, hyphens and underscores are alike too."""
         self._fields.add(loosely(name))
         return self.label(name)
 

@@ -2,30 +2,20 @@
 
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import NoReturn
+from typing import TypeGuard
 
-from xldice import cautions, limits
+from xldice import limits
 from xldice.core import records, tree, types, written
 from xldice.core.builtins import dice, pools, symbols
-from xldice.core.check.checker import Checker, Scope, checks
+from xldice.core.check.checker import Checker, Scope, caution, checks, refuse
 from xldice.core.check.spellings import loosely, nearest
 from xldice.core.numbers import Rational
 from xldice.core.tree import Node
 from xldice.core.types import NUMBER, POOL, Type
 from xldice.core.values import Value
-from xldice.errors import BadValue, TooBig
+from xldice.errors import TooBig
 
 _MOST_LISTED = 20
-
-
-def refuse(node: Node, reason: str) -> NoReturn:
-    if node.span:
-        node.span.refuse(reason)
-    raise BadValue(reason)
-
-
-def caution(node: Node, reason: str) -> None:
-    cautions.caution(f"column {node.span.start + 1}: {reason}" if node.span else reason)
 
 
 def limit_fields(count: int) -> None:
@@ -53,7 +43,8 @@ def _spelling_in(name: str, among: Mapping[str, object]) -> str | None:
     return name if name in among else next((each for each in among if loosely(each) == loosely(name)), None)
 
 
-def never_shown(name: str, among: Mapping[str, object], what: str) -> str:
+def missing_reason(name: str, among: Mapping[str, object], what: str) -> str:
+    """The reason to give for a name that is not `among` those a value can have. `what` is "field" or the like."""
     if not among:
         return f"this gives only numbers, so it has no {what} '{name}'"
     guess = f"Did you mean '{found}'? " if (found := nearest(name, among)) else ""
@@ -73,26 +64,27 @@ def _record(checker: Checker, node: written.RecordOf, scope: Scope) -> Node:
 
 @checks(written.FieldOf)
 def _field(checker: Checker, node: written.FieldOf, scope: Scope) -> Node:
-    whole = checker.typed(node.record, scope)
-    known = whole.type.symbols
+    record = checker.typed(node.record, scope)
+    known = record.type.symbols
     name = _spelling_in(node.field, known) or node.field
-    function = symbols.FieldTotal(name) if whole.is_pool else symbols.Field(name)
-    field = checker.made(tree.Call(function, whole), node, Type(labels=known[name]) if known.get(name) else NUMBER)
+    function = symbols.FieldTotal(name) if record.is_pool else symbols.Field(name)
+    field = checker.made(tree.Call(function, record), node, Type(labels=known[name]) if known.get(name) else NUMBER)
     if name not in known:
-        checker.later(field, lambda: refuse(node, never_shown(name, known, "field")))
+        checker.later(field, lambda: refuse(node, missing_reason(name, known, "field")))
     else:
         caution_whole_label(checker, field, known, [name])
     return field
 
 
-def beside_a_record(checker: Checker, term: Node) -> Node:
+def guarded_from_numbers(checker: Checker, term: Node) -> Node:
+    """A term of a sum with a record in it, wrapped so that any number but 0 is refused."""
     if not term.type.number or term == tree.Constant(0):
         return term
     return checker.made(tree.Call(symbols.no_number, term), term, term.type._replace(number=False))
 
 
-def as_shown_by(checker: Checker, label: tree.Constant, its_type: Type) -> tuple[Node, str | None]:
-    """A written label as the outcome of this type that it stands for, and any symbol in it that the type lacks."""
+def label_as_face(checker: Checker, label: tree.Constant, its_type: Type) -> tuple[Node, str | None]:
+    """The outcome of this type that a written label spells, and None. Or the label, and what the type lacks."""
     known = its_type.symbols
     if found := _spelling_in(label.value, known):
         outcome: Value = found
@@ -105,7 +97,7 @@ def as_shown_by(checker: Checker, label: tree.Constant, its_type: Type) -> tuple
     return checker.made(tree.Constant(outcome), label, types.of_outcomes([outcome])), None
 
 
-def is_label(node: Node) -> bool:
+def is_label(node: Node) -> TypeGuard[tree.Constant]:
     return isinstance(node, tree.Constant) and type(node.value) is str
 
 
@@ -113,7 +105,7 @@ def label_behind(node: Node) -> tree.Constant | None:
     """The written label that a node is, or that a name stands for."""
     while isinstance(node, tree.Name) and node.named:
         node = node.named
-    return node if isinstance(node, tree.Constant) and type(node.value) is str else None
+    return node if is_label(node) else None
 
 
 def caution_whole_label(checker: Checker, node: Node, labels: Iterable[str], wanted: Iterable[str]) -> None:
@@ -141,7 +133,7 @@ def caution_unmatched_label(checker: Checker, node: Node, target: Type, faces: T
 
 
 def compared(checker: Checker, left: Node, right: Node) -> list[Node]:
-    """The sides of `=` or `<>`. Beside a record, '2 hit' is that record."""
+    """The checked sides of `=` or `<>`. Beside a record, '2 hit' becomes that record."""
     if not (left.type.is_symbolic or right.type.is_symbolic):
         return [left, right]
     if left.type.fields:
@@ -156,18 +148,18 @@ def compared(checker: Checker, left: Node, right: Node) -> list[Node]:
     label, other = (left, right) if is_label(left) else (right, left)
     assert isinstance(label, tree.Constant)
     if other.type.fields:
-        side, missing = as_shown_by(checker, label, other.type)
+        side, missing = label_as_face(checker, label, other.type)
     else:
         side, missing = label, None if label.value in other.type.labels else label.value
     if missing is not None:
         side = checker.made(tree.Constant(label.value), label, label.type)
-        reason = never_shown(missing, other.type.symbols, "label")
+        reason = missing_reason(missing, other.type.symbols, "label")
         checker.later(side, lambda: caution(label, f"what it is compared with is never equal: {reason}"))
     return [side, right] if label is left else [left, side]
 
 
 def ordered(checker: Checker, pool: Node) -> Node:
-    """The pool for a function that ranks its dice. One that only might hold a symbol is refused when it does."""
+    """A checked pool, guarded for a function that ranks its dice. A symbol among them is refused."""
     if not pool.type.is_symbolic:
         return pool
     if pool.kind in (pools.totals, pools.single):
@@ -191,7 +183,7 @@ def _unordered(its_type: Type, how: str) -> str:
 
 
 def check_modifier(call: Node) -> None:
-    """Of a die with symbols."""
+    """Refuses a modifier that needs an order of faces, on a die with symbols."""
     if call.kind in (dice.MODIFIERS["min"], dice.MODIFIERS["max"], dice.MODIFIERS["!p"]):
         refuse(call, _unordered(call.type, "raised or lowered"))
     if call.kind in dice.EXPLOSIONS and len(call.children) == 1:
@@ -200,7 +192,7 @@ def check_modifier(call: Node) -> None:
 
 
 def as_text(checker: Checker, root: Node) -> Node:
-    """An outcome as a cell shows it, or as a table holds it for a key."""
+    """A checked node, wrapped so that a record comes out as its text, which cells show and tables have for keys."""
     if not root.type.fields:
         return root
     its_type = Type(number=root.type.number, labels=tuple(root.type.symbols))

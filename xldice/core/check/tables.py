@@ -1,12 +1,9 @@
 """`lookup` and `table`, which read their rows from cells."""
 
-from collections.abc import Sequence
-
 from xldice.core import tree, types, written
-from xldice.core.builtins import maths
 from xldice.core.builtins.symbols import Line
 from xldice.core.check import basics, symbols
-from xldice.core.check.checker import Checker, Scope, checks
+from xldice.core.check.checker import Checker, Scope, checks, switch
 from xldice.core.tree import Node
 from xldice.core.values import Outcome, Table
 from xldice.core.written import Template
@@ -29,7 +26,7 @@ def _lookup(checker: Checker, node: written.TableLookup, scope: Scope) -> Node:
 
 @checks(written.PrintedLookup)
 def _table(checker: Checker, node: written.PrintedLookup, scope: Scope) -> Node:
-    """It is lowered to a lookup of the fixed results, whose default chooses among the rolls."""
+    """Checks `table`, and gives a lookup of the fixed results whose default chooses among the rolled ones."""
     keys = [checker.value(key, scope) for key in node.keys]
     printed = checker.inputs.printed(node.table, [key.type for key in keys])
     keys = [symbols.as_text(checker, key) for key in keys]
@@ -43,20 +40,9 @@ def _table(checker: Checker, node: written.PrintedLookup, scope: Scope) -> Node:
                 rolls.append((place, checker.total(basics.roll_in_cell(checker, entry, "a table"))))
         else:
             fixed[place] = _spelt(checker, entry)
-    result = _chosen(checker, name, rolls, node) if rolls else None
+    result = switch(name, rolls, node) if rolls else None
     if fixed:
         its_type = types.either([types.of_outcomes(fixed.values()), *([result.type] if result else [])])
         result = checker.made(tree.Lookup(name, Table(fixed), result), node, its_type)
     assert result
     return checker.bound(name, line, result, node)
-
-
-def _chosen(checker: Checker, line: Node, rolls: Sequence[tuple[int, Node]], source: Node) -> Node:
-    """By halves, so that a long table is no deep tree."""
-    if len(rolls) == 1:
-        return rolls[0][1]
-    half = len(rolls) // 2
-    first, second = _chosen(checker, line, rolls[:half], source), _chosen(checker, line, rolls[half:], source)
-    choice = tree.If(tree.Call(maths.COMPARE["<"], line, tree.Constant(rolls[half][0])), first, second)
-    choice.span, choice.type = source.span, first.type.joined(second.type)
-    return choice

@@ -12,7 +12,7 @@ from xldice.core.tree import Node
 
 
 def _sees_a_roll(node: Node) -> bool:
-    """A name without a `let` is an argument, a state or an option, which may come of a roll."""
+    """Whether a node uses a name that depends on a roll. Any argument, state or option may."""
     named = {name.name: name.named for name in mentions(node) if name.named}
     unnamed = (name for name in node.free if name not in named and not name.startswith("@"))
     return any(unnamed) or any(value.random or _sees_a_roll(value) for value in named.values())
@@ -20,6 +20,7 @@ def _sees_a_roll(node: Node) -> bool:
 
 @rule(tree.Choose)
 def _sees_nothing(choice: tree.Choose, _: Parameters) -> None:
+    """`best(d20, d20)`."""
     if choice.form != "listed" or not choice.span or not any(roll.random for roll in choice.rolls):
         return
     if _sees_a_roll(choice) or any(isinstance(x, tree.Apply | tree.Choose) for y in choice.rolls for x in tree.walk(y)):
@@ -45,21 +46,23 @@ def _choice_behind(node: Node, met: set[tree.Function]) -> tree.Choose | None:
     return node if isinstance(node, tree.Choose) else None
 
 
-def _is_event(node: Node) -> bool:
+def _gives_event(node: Node) -> bool:
+    """Whether a node may give only 1 or 0, through any branches and options."""
     node = behind(node)
     if isinstance(node, tree.If | tree.Choose):
-        return all(map(_is_event, node.children[1:]))
+        return all(map(_gives_event, node.children[1:]))
     is_truth = isinstance(node, tree.Call) and node.function.gives is Shape.TRUTH
     return is_truth or isinstance(node, tree.Logic | tree.Apply) or getattr(node, "value", None) in (0, 1)
 
 
 @rule(*maths.COMPARE.values())
 def _compared_afterwards(comparison: tree.Call, _: Parameters) -> None:
+    """`let r=d6; best(r, d6)>=5`."""
     for side, other in (comparison.arguments, comparison.arguments[::-1]):
         choice = _choice_behind(side, set()) if side.random or side.free else None
-        if choice is None or not (place := comparison.span) or choice.type.is_symbolic or _is_event(choice):
+        if choice is None or not (place := comparison.span) or choice.type.is_symbolic or _gives_event(choice):
             continue
-        rewrites = _aimed(comparison, side, other, choice)
+        rewrites = _compared_inside(comparison, side, other, choice)
         end = "lowest" if choice.word == "least" else "highest"
         place.caution(
             f"{choice.word} plays for the {end} mean, and knows nothing of the comparison after it"
@@ -69,7 +72,7 @@ def _compared_afterwards(comparison: tree.Call, _: Parameters) -> None:
         return
 
 
-def _aimed(comparison: tree.Call, side: Node, other: Node, choice: tree.Choose) -> list[Rewrite]:
+def _compared_inside(comparison: tree.Call, side: Node, other: Node, choice: tree.Choose) -> list[Rewrite]:
     """The choice with the comparison inside each option, where that is a matter of moving its text."""
     place, own = comparison.span, choice.span
     is_direct = choice is side or choice in side.children[:1]

@@ -7,23 +7,22 @@ from xldice.core.builtins import maths, pools
 from xldice.core.constants import Parameters
 from xldice.core.numbers import Rational
 from xldice.core.slips.conditions import conditions
-from xldice.core.slips.rules import behind, rule, whole_rule
+from xldice.core.slips.rules import behind, rule, tree_rule
 from xldice.core.source import Rewrite, Span
 from xldice.core.tree import Node
-
-_COMPARISONS = frozenset(maths.COMPARE.values())
 
 
 @rule(tree.Arithmetic, tree.Repeat, maths.negate)
 def _in_arithmetic(node: Node, parameters: Parameters) -> None:
+    """`(5d10>=8)+1`."""
     for operand in node.children:
         _refuse(operand, parameters)
 
 
-@whole_rule(*_COMPARISONS)
+@tree_rule(*maths.COMPARATORS)
 def _in_other_numbers(nodes: list[Node], parameters: Parameters) -> None:
     """`(5d10>=8)d6`, and `let hits=5d10>=8; hits+1`."""
-    if not any(_compares_dice(node) for node in nodes[1:] if node.kind in _COMPARISONS):
+    if not any(_compares_dice(node) for node in nodes[1:] if node.kind in maths.COMPARATORS):
         return
     seen: set[int] = set()
     for node in nodes:
@@ -39,23 +38,23 @@ def _compares_dice(comparison: Node) -> bool:
 
 
 def refuse_doubtful_number(root: Node, parameters: Parameters) -> None:
-    """For a whole roll that is wanted as a number, and not as an event."""
-    if isinstance(root, tree.Call) and root.kind not in _COMPARISONS:
+    """Refuses a whole roll such as `5d10>=8` that is wanted as a number, and not as an event."""
+    if isinstance(root, tree.Call) and root.kind not in maths.COMPARATORS:
         return
     _refuse(root, parameters)
     _caution(root, parameters, set())
 
 
 def _refuse(node: Node, parameters: Parameters) -> None:
-    if doubt := _doubt(node, parameters):
-        place, cause, rewrites = doubt
+    if found := _ambiguity(node, parameters):
+        place, cause, rewrites = found
         place.refuse(cause, *rewrites)
 
 
 def _caution(node: Node, parameters: Parameters, seen: set[int]) -> None:
     for source in _sources(node, seen):
-        if doubt := _doubt(source, parameters):
-            place, cause, rewrites = doubt
+        if found := _ambiguity(source, parameters):
+            place, cause, rewrites = found
             place.caution(cause.replace("elsewhere", "here"), *rewrites)
 
 
@@ -71,9 +70,9 @@ def _sources(node: Node, seen: set[int]) -> Iterator[Node]:
         yield node
 
 
-def _doubt(node: Node, parameters: Parameters) -> tuple[Span, str, list[Rewrite]] | None:
+def _ambiguity(node: Node, parameters: Parameters) -> tuple[Span, str, list[Rewrite]] | None:
     """The place, the cause and the rewrites, if a node compares a dice term with a number that one die can show."""
-    if not (node.kind in _COMPARISONS and node.span and _compares_dice(node)):
+    if not (node.kind in maths.COMPARATORS and node.span and _compares_dice(node)):
         return None
     left, right = node.children
     [term] = left.children

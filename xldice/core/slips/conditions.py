@@ -34,6 +34,7 @@ def _bare_number(node: tree.Logic, _: Parameters) -> None:
 
 
 def _compared_again(node: tree.Logic, comparison: Node) -> list[Rewrite]:
+    """The rewrite of `x=7 or 11` as `x=7 or x=11`. A subject that rolls is named first."""
     subject = comparison.children[0]
     if not (node.span and within(comparison.span, subject)):
         return []
@@ -49,7 +50,7 @@ def _compared_again(node: tree.Logic, comparison: Node) -> list[Rewrite]:
 
 @rule(*dice.TESTS.values())
 def _alternatives(test: tree.Call, parameters: Parameters) -> None:
-    """`5 or 6` is true, which is 1, and so would test for a 1."""
+    """`count(4d6, 5 or 6)`, where `5 or 6` is true, which is 1, and so would test for a 1."""
     [target] = test.arguments
     if isinstance(target, tree.Logic) and test.span:
         for part in target.operands:
@@ -100,7 +101,7 @@ def _terms(node: Node) -> Iterator[Node]:
 
 
 def _named_once(place: Span, first: Node, second: Node) -> list[Rewrite]:
-    """The place with one name for two alike rolls. A roll from a cell is known by its `@`."""
+    """The rewrite of a place with one name for two alike rolls. A roll from a cell is known by its `@`."""
     name = new_name(place)
     if within(place, first, second):
         roll, rest = text(first), edited(place, [(first.span, name), (second.span, name)])

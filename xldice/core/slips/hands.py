@@ -11,7 +11,7 @@ from xldice.core.tree import Node
 from xldice.errors import quoted
 
 
-def _written(node: Node) -> Any:
+def _constant(node: Node) -> Any:
     """The value of a constant, or None."""
     return node.value if isinstance(node, tree.Constant) else None
 
@@ -21,7 +21,7 @@ def _number_as_dice(reader: Node, _: Parameters) -> None:
     """`each(x in 3, d6)` and `nth(2, 4d6)`."""
     if (pool := reader.children[0]).kind is not pools.single:
         return
-    if reader.span and _written(number := pool.children[0]) is not None and within(reader.span, number):
+    if reader.span and _constant(number := pool.children[0]) is not None and within(reader.span, number):
         mend = "write the dice first" if isinstance(reader, tree.Call) else f"to repeat a roll, write {text(number)}#"
         reader.span.caution(f"in {quoted(text(reader))}, {text(number)} is one die that always shows that: {mend}")
 
@@ -30,7 +30,7 @@ def _number_as_dice(reader: Node, _: Parameters) -> None:
 def _sample_of_one(call: tree.Call, _: Parameters) -> None:
     """`d6-mean(d6)`, where 3.5 is meant."""
     pool = behind(call.arguments[0])
-    is_one_die = isinstance(pool, tree.Dice) and _written(pool.count) == 1
+    is_one_die = isinstance(pool, tree.Dice) and _constant(pool.count) == 1
     if call.span and (is_one_die or pool.kind is pools.single):
         call.span.caution(
             f"{quoted(text(call))} is of the dice as they fell, and not of all that they can show: "
@@ -52,16 +52,16 @@ def _nothing_in_common(call: tree.Call, _: Parameters) -> None:
 @rule(*maths.COMPARE.values())
 def _total_for_count(comparison: tree.Call, _: Parameters) -> None:
     """`only(4d6,>=5)>=2`, where any one die is past the target, and `3d{'hit','miss'}='hit'`."""
-    total, target = comparison.arguments[0], _written(comparison.arguments[1])
+    total, target = comparison.arguments[0], _constant(comparison.arguments[1])
     if total.kind is not pools.total or not (place := total.children[0].span):
         return
     match behind(total.children[0]):
         case tree.Call(hands.only, (_, test)) if test.kind is dice.TESTS[">="] and isinstance(target, Rational):
-            if 1 < target < (_written(test.children[0]) or 0):
+            if 1 < target < (_constant(test.children[0]) or 0):
                 cause = f"{quoted(place.text)} stands for the total of its dice"
                 place.caution(cause, place.rewrite(f"size({place.text})", "to count them"))
         case tree.Dice(count) as term if type(target) is str and term.type.labels and not term.type.fields:
-            if isinstance(many := _written(count), int) and many > 1 and comparison.span:
+            if isinstance(many := _constant(count), int) and many > 1 and comparison.span:
                 cause = f"{quoted(place.text)} stands for all of its symbols together, which are never one '{target}'"
                 counted = comparison.span.rewrite(f"count({place.text},'{target}')", "to count the dice that show it")
                 comparison.span.caution(cause, counted)

@@ -6,7 +6,7 @@ from xldice.core import tree
 from xldice.core.builtin import Shape
 from xldice.core.builtins import pools
 from xldice.core.constants import Parameters
-from xldice.core.slips.rules import behind, bracketed, edited, mentions, named_rolls, rule, text, whole_rule, within
+from xldice.core.slips.rules import behind, bracketed, edited, mentions, named_rolls, rule, text, tree_rule, within
 from xldice.core.source import Span
 from xldice.core.tree import Node
 from xldice.errors import quoted
@@ -16,7 +16,7 @@ def _is_event(node: Node) -> bool:
     return isinstance(node, tree.Logic) or (isinstance(node, tree.Call) and node.function.gives is Shape.TRUTH)
 
 
-def _rolled_once(place: Span | None, names: Iterable[tree.Name], how_often: str) -> None:
+def _caution_rolled_once(place: Span | None, names: Iterable[tree.Name], how_often: str) -> None:
     """Cautions that these mentions of names share one roll each, and offers their rolls in their place."""
     written = [(name.span, name.named) for name in names if name.span and name.named and within(place, name)]
     if not (place and written):
@@ -43,7 +43,7 @@ def _repeated_name(node: tree.Repeat | tree.Loop, _: Parameters) -> None:
     rolls = any(part.random for part in node.children[1:])
     names = [name for name in mentions(repeated) if not rolls or (name.named and _is_event(name.named))]
     if not rolls or isinstance(node, tree.Repeat):
-        _rolled_once(node.span, filter(named_rolls, names), "and is the same each time that it is repeated")
+        _caution_rolled_once(node.span, filter(named_rolls, names), "and is the same each time that it is repeated")
 
 
 @rule(tree.Arithmetic, pools.totals, pools.merge)
@@ -57,10 +57,11 @@ def _name_twice(node: Node, _: Parameters) -> None:
         if isinstance(name, tree.Name) and name.named and name.named.random:
             again += [name] if name.name in met else []
             met.add(name.name)
-    _rolled_once(node.span, again, "so each mention of it has the same value")
+    _caution_rolled_once(node.span, again, "so each mention of it has the same value")
 
 
-def _whole_again(draw: tree.Draw | tree.Deal, times: Node | None) -> None:
+def _caution_reshuffle(draw: tree.Draw | tree.Deal, times: Node | None) -> None:
+    """Cautions that a draw starts from the full deck again. `times` is the node that repeats it, if any."""
     if not (draw.span and draw.count.span):
         return
     cause = f"the deck of {quoted(text(draw))} is whole again at each draw"
@@ -83,7 +84,7 @@ def _changes(deck: Node, repeater: Node | None) -> bool:
     return deck.is_pool and (deck.random or bool(repeater and deck.free - repeater.free))
 
 
-@whole_rule(tree.Draw, tree.Deal)
+@tree_rule(tree.Draw, tree.Deal)
 def _deck_drawn_again(nodes: list[Node], _: Parameters) -> None:
     """`steps(s=0, draw(1,deck), s=1)`, `7#draw(1,deck)`, and `draw(1,deck)=1 and draw(1,deck)=1`.
 
@@ -99,7 +100,7 @@ def _deck_drawn_again(nodes: list[Node], _: Parameters) -> None:
         if isinstance(node, tree.Draw | tree.Deal) and not _changes(deck := node.children[1], repeater):
             is_one_card = behind(node.count) == tree.Constant(1)
             if deck in decks or isinstance(repeater, tree.Loop) or (repeater and is_one_card):
-                _whole_again(node, repeater)
+                _caution_reshuffle(node, repeater)
             decks.add(deck)
         for at, child in enumerate(node.children):
             is_branch = at > 0 and isinstance(node, tree.If)

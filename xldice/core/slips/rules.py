@@ -1,4 +1,4 @@
-"""How a rule is declared, and what rules share: seeing through names, and writing a part of a roll again."""
+"""How a lint rule is declared, and what such rules share: seeing through names, and rewriting a part of a roll."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -21,6 +21,8 @@ Those under `Roll` run last, on the root of the whole roll.
 
 
 def rule(*kinds: Any) -> Callable[[Rule], Rule]:
+    """Declares a lint rule for nodes of these kinds. It takes a node and the parameters, and may refuse or caution."""
+
     def add(check: Rule) -> Rule:
         for kind in kinds:
             RULES.setdefault(kind, []).append(check)
@@ -29,29 +31,29 @@ def rule(*kinds: Any) -> Callable[[Rule], Rule]:
     return add
 
 
-WholeRule = Callable[[list[Node], Parameters], None]
+TreeRule = Callable[[list[Node], Parameters], None]
 _KIND = attrgetter("kind")
-_WHOLE_RULES: list[tuple[frozenset[Any], WholeRule]] = []
+_TREE_RULES: list[tuple[frozenset[Any], TreeRule]] = []
 
 
-def whole_rule(*kinds: Any) -> Callable[[WholeRule], WholeRule]:
+def tree_rule(*kinds: Any) -> Callable[[TreeRule], TreeRule]:
     """Declares a rule that is given all the nodes of a roll, the root first. Such rules share one walk.
 
     With `kinds`, it runs only for a roll that holds a node of one of them.
     """
 
-    def add(check: WholeRule) -> WholeRule:
-        _WHOLE_RULES.append((frozenset(kinds), check))
+    def add(check: TreeRule) -> TreeRule:
+        _TREE_RULES.append((frozenset(kinds), check))
         return check
 
     return add
 
 
 @rule(Roll)
-def _whole_roll(root: Node, parameters: Parameters) -> None:
+def _run_tree_rules(root: Node, parameters: Parameters) -> None:
     nodes = list(tree.walk(root))
     held = set(map(_KIND, nodes))
-    for kinds, check in _WHOLE_RULES:
+    for kinds, check in _TREE_RULES:
         if not (kinds and kinds.isdisjoint(held)):
             check(nodes, parameters)
 

@@ -6,7 +6,7 @@ from xldice.core import terms, tree
 from xldice.core.builtins import dice, pools
 from xldice.core.constants import Parameters
 from xldice.core.roll import Roll
-from xldice.core.slips.rules import behind, bracketed, rule, text, whole_rule, within
+from xldice.core.slips.rules import behind, bracketed, rule, text, tree_rule, within
 from xldice.core.source import Span
 from xldice.core.tree import Node
 from xldice.errors import quoted
@@ -81,6 +81,7 @@ def _drop_after_a_pool(term: tree.Dice, _: Parameters) -> None:
 
 
 def _critical(count: Node) -> None:
+    """Cautions a count that is written with `cs`."""
     term = count.children[0]
     if count.span and term.span and within(count.span, term):
         mark = count.span.after(term.span)
@@ -108,9 +109,9 @@ def _critical_with_a_bonus(node: tree.Arithmetic, _: Parameters) -> None:
                 _critical(count)
 
 
-@whole_rule()
+@tree_rule()
 def _texts(nodes: list[Node], _: Parameters) -> None:
-    """What leaves no trace in the tree, in the roll's own text and in those from cells."""
+    """`d20[+3 str]` and `d{1,500, 2,500}`. They leave no trace in the tree, so each text is searched."""
     for source in {node.span.source: None for node in nodes if node.span}:
         for tag in _BONUS_AND_NOTE.finditer(source) if "[" in source else ():
             # In 1d8+1[+1 sword], the tag explains a bonus that is written out.

@@ -6,7 +6,7 @@ from xldice.core import choices, tree
 from xldice.core.builtin import BUILTINS, Shape
 from xldice.core.builtins import dice, hands, pools, samples
 from xldice.core.constants import Parameters
-from xldice.core.slips.rules import behind, bracketed, edited, rule, text, whole_rule, within
+from xldice.core.slips.rules import behind, bracketed, edited, rule, text, tree_rule, within
 from xldice.core.source import Rewrite, Span
 from xldice.core.tree import Node
 from xldice.errors import quoted
@@ -14,12 +14,11 @@ from xldice.errors import quoted
 _SELECTIONS = tuple(pools.SELECTIONS.values())
 _KEEPS = (pools.SELECTIONS["kh"], pools.SELECTIONS["kl"])
 _BY_RANK = (*_SELECTIONS, pools.highest, pools.lowest)
-_SUMS = (pools.total, pools.summed)
-_APART = (dice.MODIFIERS["!"], dice.MODIFIERS["!p"])
+_ADDING_DICE = (dice.MODIFIERS["!"], dice.MODIFIERS["!p"])
 
 
 def _lone_total(pool: Node) -> tuple[Node, Node] | None:
-    """If a pool is one total of several dice: the node that makes it a pool, and that total."""
+    """The node that makes a pool of one total of several dice, and that total. None for any other pool."""
     if pool.kind is tree.Dice:
         return None
     pool = behind(pool)
@@ -35,14 +34,14 @@ def _dice_in(node: Node, known: dict[int, int]) -> int:
     """How many dice a value may add up, or a pool may hold, with 2 for any more than one."""
     node = behind(node)
     if id(node) not in known:
-        known[id(node)] = min(_counted(node, known), 2)
+        known[id(node)] = min(_count_dice(node, known), 2)
     return known[id(node)]
 
 
-def _counted(node: Node, known: dict[int, int]) -> int:
+def _count_dice(node: Node, known: dict[int, int]) -> int:
     match node:
         case tree.Dice(tree.Constant(int(count)), die):
-            return count * (2 if die.kind in _APART else 1)
+            return count * (2 if die.kind in _ADDING_DICE else 1)
         case tree.Draw(tree.Constant(int(count)), _) | tree.Repeat(tree.Constant(int(count)), _):
             return count
         case tree.Call(function, (_, tree.Constant(1))) if function in _KEEPS:
@@ -51,14 +50,14 @@ def _counted(node: Node, known: dict[int, int]) -> int:
             return max(_dice_in(then, known), _dice_in(otherwise, known))
         case tree.Arithmetic():
             return sum(_dice_in(operand, known) for operand in node.operands)
-        case tree.Call(function, parts) if function in (*_SUMS, pools.merge, pools.single, pools.totals):
+        case tree.Call(function, parts) if function in (*pools.SUMS, pools.merge, pools.single, pools.totals):
             return sum(_dice_in(part, known) for part in parts)
     return 2 if node.is_pool else int(node.random)
 
 
-def _split(total: Node) -> tuple[str, str] | None:
+def _dice_and_bonus(total: Node) -> tuple[str, str] | None:
     """A total as text for a pool of its dice, and the bonus that it adds to them. None if it is no such sum."""
-    if total.kind in _SUMS:
+    if total.kind in pools.SUMS:
         pool = total.children[0]
         return (f"({text(pool)})" if isinstance(pool, tree.Repeat | tree.Let) else text(pool)), ""
     if (
@@ -66,7 +65,7 @@ def _split(total: Node) -> tuple[str, str] | None:
         and total.span
         and within(total.span, *(written := [x for x in total.children[1:] if x.span]))
     ):
-        branches = [(branch, _split(branch) or (text(branch), "")) for branch in written]
+        branches = [(branch, _dice_and_bonus(branch) or (text(branch), "")) for branch in written]
         if any(bonus for _, (_, bonus) in branches):
             return None
         edits = [(branch.span, _as_pool(pool)) for branch, (pool, _) in branches]
@@ -100,7 +99,8 @@ def _place(pool: Node, total: Node) -> Span | None:
 
 
 def _as_dice(reader: Node, pool: Node, total: Node) -> list[Rewrite]:
-    split, place = _split(total), _place(pool, total)
+    """The rewrite that gives `reader` the dice of a total, in a list, which is empty if there is none."""
+    split, place = _dice_and_bonus(total), _place(pool, total)
     if not (split and place and reader.span):
         return []
     dice_text, bonus = split
@@ -112,26 +112,26 @@ def _as_dice(reader: Node, pool: Node, total: Node) -> list[Rewrite]:
     return [place.rewrite(dice_text, f"{purpose}, and allow for the {bonus} elsewhere")]
 
 
-def _blamed(reader: tree.Call, total: Node) -> Span:
-    """Where the rewrite is made: at the reader, unless the total is in another cell."""
+def _span_to_blame(reader: tree.Call, total: Node) -> Span:
+    """The span that a message points at: the reader's, unless the total is in another cell."""
     assert reader.span
     return total.span if total.span and total.span.source is not reader.span.source else reader.span
 
 
 @rule(*_BY_RANK, pools.match, pools.sets, pools.run)
-def _dice_of_a_total(reader: tree.Call, _: Parameters) -> None:
+def _total_ranked_or_matched(reader: tree.Call, _: Parameters) -> None:
     """`(d6+2d8)kh2` and `max(if(c,2d6,3d6))`."""
     if reader.span and (found := _lone_total(reader.arguments[0])):
         cause = f"{quoted(text(found[1]))} is one total, so {reader.function.name} cannot see its dice"
         rewrites = _as_dice(reader, *found)
-        _blamed(reader, found[1]).refuse(
+        _span_to_blame(reader, found[1]).refuse(
             cause if rewrites else f"{cause}: list them as pool(a, b), and calculate after", *rewrites
         )
 
 
 @rule(hands.size, hands.nth, hands.only, hands.unique, hands.cancel, hands.block, tree.Each, choices.among)
 @rule(samples.mean, samples.median, samples.stdev)
-def _new_dice_of_a_total(reader: Node, _: Parameters) -> None:
+def _total_as_pool(reader: Node, _: Parameters) -> None:
     """`size(2d6+d8)` and `each(x in d6+d8, x)`."""
     name = reader.function.name if isinstance(reader, tree.Call) else "each"
     for argument in reader.children[: 1 if isinstance(reader, tree.Each) else None]:
@@ -146,14 +146,15 @@ def _count_of_a_total(reader: tree.Call, _: Parameters) -> None:
     """`count(4d6+1,>=5)`."""
     for argument in reader.arguments:
         if reader.span and argument.is_pool and (found := _lone_total(argument)):
-            _blamed(reader, found[1]).caution(
+            _span_to_blame(reader, found[1]).caution(
                 f"{quoted(text(found[1]))} is one total, so {reader.function.name} gives only 1 or 0",
                 *(_each_die(reader, found[1]) or _as_dice(reader, *found)),
             )
 
 
 def _each_die(count: tree.Call, total: Node) -> list[Rewrite]:
-    test, split = count.arguments[1], _split(total)
+    """The rewrites of `count(4d6+1,>=5)` that test each die, and that test the total."""
+    test, split = count.arguments[1], _dice_and_bonus(total)
     if not (count.span and split and test.kind in dice.TESTS.values() and within(count.span, total, *test.children)):
         return []
     (dice_text, bonus), [target] = split, test.children
@@ -170,6 +171,7 @@ def _each_die(count: tree.Call, total: Node) -> list[Rewrite]:
 
 @rule(tree.Loop)
 def _dice_of_a_state(loop: tree.Loop, _: Parameters) -> None:
+    """`repeat(s=3d6, s+1, max(s)>9)`, whose state is a total."""
     state = tree.Call(pools.single, tree.Name(loop.name))
     for part in (loop.next, loop.stop):
         for node in tree.walk(part):
@@ -190,22 +192,22 @@ _READERS_OF_DICE = {
 } | {tree.Each}
 
 
-def _outcomes(node: Node) -> Iterator[Node]:
+def _branches(node: Node) -> Iterator[Node]:
     """The branches of a chain of `if`s."""
     for branch in node.children[1:]:
-        yield from _outcomes(branch) if isinstance(branch, tree.If) else [branch]
+        yield from _branches(branch) if isinstance(branch, tree.If) else [branch]
 
 
-@whole_rule(tree.If)
+@tree_rule(tree.If)
 def _no_dice_as_a_total(nodes: list[Node], _: Parameters) -> None:
     """`if(c, 2d6, 0d6)`. Whoever writes 0d6 for 0 expects a pool."""
     choices = [node for node in nodes if isinstance(node, tree.If) and not node.is_pool]
     inner = {id(branch) for choice in choices for branch in choice.children[1:]}
     for choice in choices:
-        dice_of = [] if id(choice) in inner else [x.children[0] for x in _outcomes(choice) if x.kind is pools.total]
-        if any(pool.stays_pool for pool in dice_of):
+        terms = [] if id(choice) in inner else [x.children[0] for x in _branches(choice) if x.kind is pools.total]
+        if any(pool.stays_pool for pool in terms):
             continue
-        for term in dice_of:
+        for term in terms:
             if isinstance(term, tree.Dice) and term.count == tree.Constant(0) and term.span:
                 term.span.caution(
                     f"this if gives a total, so {quoted(text(term))} is the number 0 and the other dice are added up",
@@ -214,7 +216,7 @@ def _no_dice_as_a_total(nodes: list[Node], _: Parameters) -> None:
                 )
 
 
-def _exploding_apart(pool: Node, *, through_one: bool) -> Iterator[tree.Dice]:
+def _terms_with_extra_dice(pool: Node, *, through_one: bool) -> Iterator[tree.Dice]:
     """The terms of a pool whose extra dice stand alone. `pool(3d6!)` says that they should, unless `through_one`."""
     waiting, seen = [pool], set()
     while waiting:
@@ -231,16 +233,16 @@ def _exploding_apart(pool: Node, *, through_one: bool) -> Iterator[tree.Dice]:
 def _explosions_under_a_keep(reader: tree.Call, _: Parameters) -> None:
     """`2d6!k1`, which is never above 6."""
     pool, *number = reader.arguments
-    if isinstance(pool, tree.Dice) and pool.die.kind not in _APART:
+    if isinstance(pool, tree.Dice) and pool.die.kind not in _ADDING_DICE:
         return
     keeps_one = not number or (reader.function is _KEEPS[0] and number == [tree.Constant(1)])
-    exploding = list(_exploding_apart(pool, through_one=keeps_one))
+    exploding = list(_terms_with_extra_dice(pool, through_one=keeps_one))
     if not (reader.span and exploding and (first := exploding[0].span)):
         return
-    whole = Span(first.source, 0, len(first.source))
-    spans = [term.span for term in exploding if term.span and within(whole, term)]
-    added = edited(whole, [(span, span.text.replace("!", "!!", 1)) for span in spans])
-    rewrites = [whole.rewrite(added, "to add each explosion into its die")]
+    source = Span(first.source, 0, len(first.source))
+    spans = [term.span for term in exploding if term.span and within(source, term)]
+    added = edited(source, [(span, span.text.replace("!", "!!", 1)) for span in spans])
+    rewrites = [source.rewrite(added, "to add each explosion into its die")]
     if not keeps_one and behind(pool) is exploding[0]:
         rewrites.append(first.rewrite(f"pool({first.text})", "to leave them apart"))
     first.caution(
