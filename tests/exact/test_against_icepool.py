@@ -10,7 +10,7 @@ from tests.exact.test_against_oracle import in_floats
 from tests.examples import assert_same
 from xldice import DICE_BATTLE, DICE_DIST
 from xldice.exact.kernels.dice import plain
-from xldice.exact.kernels.mixed import highest_of_sizes
+from xldice.exact.kernels.keep_sizes import highest_of_sizes
 
 
 @multiset_function

@@ -31,8 +31,8 @@ READINGS = {
 }
 
 
-def reading(function, ending, bursting, slices):
-    pool = streams.merged([streams.Source(ending, DICE[ENDING]), streams.Source(bursting, DICE[BURSTING])])
+def reading(function, ending, going_on, slices):
+    pool = streams.merged([streams.Source(ending, DICE[ENDING]), streams.Source(going_on, DICE[BURSTING])])
     for kept in slices:
         pool = streams.sliced(pool, kept)
     return readers.reading(function, [pool, streams.Source(1, DICE[RIVAL])] if function is pools.wins else [pool])
@@ -44,8 +44,8 @@ def test_sizes_walked_together_agree_with_enumeration(function, part):
     slices, kept = PARTS[part]
     chances = [2 * place / len(SIZES) / (len(SIZES) + 1) for place in range(1, len(SIZES) + 1)]
     expected = Counter()
-    for chance, (ending, bursting) in zip(chances, SIZES, strict=True):
-        rolls = list(product(RIVAL, *[ENDING] * ending, *[BURSTING] * bursting))
+    for chance, (ending, going_on) in zip(chances, SIZES, strict=True):
+        rolls = list(product(RIVAL, *[ENDING] * ending, *[BURSTING] * going_on))
         for rival, *dice in rolls:
             expected[READINGS[function](sorted(dice, reverse=True)[kept], [rival])] += chance / len(rolls)
     cases = [(chance, reading(function, *sizes, slices)) for chance, sizes in zip(chances, SIZES, strict=True)]
@@ -53,6 +53,6 @@ def test_sizes_walked_together_agree_with_enumeration(function, part):
 
 
 def test_the_bursts_of_an_exploding_pool_share_a_walk():
-    cases = [(0.5**bursts, [reading(pools.match, 5, bursts, [])]) for bursts in range(2, 60)]
+    cases = [(0.5**explosions, [reading(pools.match, 5, explosions, [])]) for explosions in range(2, 60)]
     [family] = families(cases)
     assert [chance for chance, _ in family.members] == [chance for chance, _ in cases]

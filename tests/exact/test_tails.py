@@ -75,17 +75,17 @@ def test_a_condition_too_rare_for_floats():
 def test_an_exploding_die():
     rows = DICE_DIST("d6!")
     for outcome, exactly, at_least, _ in rows:
-        bursts, face = divmod(int(outcome), 6)
+        explosions, face = divmod(int(outcome), 6)
         assert face
-        assert exactly == pytest.approx(6.0 ** -(bursts + 1), rel=0, abs=1e-15)
-        assert at_least == pytest.approx(6.0**-bursts * (7 - face) / 6, rel=0, abs=1e-15)
+        assert exactly == pytest.approx(6.0 ** -(explosions + 1), rel=0, abs=1e-15)
+        assert at_least == pytest.approx(6.0**-explosions * (7 - face) / 6, rel=0, abs=1e-15)
     assert rows[-1][2] >= 1e-15 > rows[-1][2] - rows[-1][1]
 
 
 def test_a_die_that_nearly_always_explodes_is_cut_by_chance_not_depth():
     rows = DICE_DIST("count(d20!(>=2),>=2)")
     assert len(rows) == math.ceil(math.log(1e-15) / math.log(0.95))
-    assert all(abs(at_least - Fraction(19, 20) ** int(bursts)) < 1e-15 for bursts, _, at_least, _ in rows)
+    assert all(abs(at_least - Fraction(19, 20) ** int(explosions)) < 1e-15 for explosions, _, at_least, _ in rows)
 
 
 def test_a_long_wait():

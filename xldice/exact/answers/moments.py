@@ -131,11 +131,11 @@ def _mixed(parts: Iterable[tuple[Chance, Moments]]) -> Moments:
 def _of_exploding_die(die: Exploding, score: Score) -> Moments:
     """The moments of the score of one die and all that it adds. The number of explosions is geometric."""
     ends, goes_on = (Fraction(die.explodes.share(weight)) for weight in die.explodes.weights.tolist())
-    bursts = Moments(goes_on / ends, goes_on / ends**2)
-    ending, bursting = (of_table(score.of_die(die.extra(part))) for part in (die.ending, die.bursting))
-    extras = bursting.repeated(bursts).plus(ending)
-    first_ends, first_bursts = (of_table(score.of_die(part)) for part in (die.ending, die.bursting))
-    return _mixed([(ends, first_ends), (goes_on, first_bursts.plus(extras))])
+    explosions = Moments(goes_on / ends, goes_on / ends**2)
+    ending, exploding = (of_table(score.of_die(die.extra(part))) for part in (die.ending, die.exploding))
+    extras = exploding.repeated(explosions).plus(ending)
+    first_ends, first_explodes = (of_table(score.of_die(part)) for part in (die.ending, die.exploding))
+    return _mixed([(ends, first_ends), (goes_on, first_explodes.plus(extras))])
 
 
 def _of_die(kind: Die, score: Score) -> Moments:

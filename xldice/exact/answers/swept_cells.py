@@ -13,7 +13,7 @@ from xldice.core.numbers import Rational
 from xldice.core.roll import Roll
 from xldice.core.tree import Node
 from xldice.exact.evaluation import value_of
-from xldice.exact.kernels import dice, ranks
+from xldice.exact.kernels import dice, keep_sweeps
 from xldice.exact.plan.columns import computed
 from xldice.exact.plan.settling import skipping_faults
 from xldice.exact.weights.distribution import Distribution, Weights
@@ -57,7 +57,7 @@ class Keeps(NamedTuple):
 
 
 def keeps_in(node: Node, cells: Joint) -> Iterator[Keeps]:
-    """The rows that `ranks` can serve, grouped by die. There are none unless the node totals a keep or a drop."""
+    """The rows that `keep_sweeps` can serve, grouped by die. There are none unless the node totals a keep or a drop."""
     match node:
         case tree.Call(pools.total | pools.summed, (tree.Call(rule, (tree.Dice(count, kind), number)),)):
             if rule not in pools.SELECTIONS.values() or count.random or kind.random or number.random:
@@ -75,6 +75,6 @@ def keeps_in(node: Node, cells: Joint) -> Iterator[Keeps]:
             die = dice.rolled(value_of(kind, scope))
             if isinstance(die, Distribution):
                 budget.spend(20_000 + 10 * len(cells))
-                fits = (counts > 0) & (counts <= ranks.most_dice(die)) & (numbers >= 0)
+                fits = (counts > 0) & (counts <= keep_sweeps.most_dice(die)) & (numbers >= 0)
                 if len(rows := (fits & (kinds == place)).nonzero()[0]):
                     yield Keeps(rows, die if sign > 0 else die.negated(), counts[rows], keeps[rows], sign)

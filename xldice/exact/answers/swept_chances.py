@@ -21,14 +21,14 @@ from xldice.exact import engine
 from xldice.exact.answers.questions import needs_depth, planned
 from xldice.exact.answers.swept_cells import CELL, Swept, as_joint, keeps_in, numbered
 from xldice.exact.evaluation import value_of
-from xldice.exact.kernels import ranks
+from xldice.exact.kernels import keep_sweeps
 from xldice.exact.kernels.sums import ZERO, add, power
 from xldice.exact.plan import run
 from xldice.exact.plan.columns import computed
 from xldice.exact.plan.rewrite import opposite, sum_of, terms_of
 from xldice.exact.weights import precision
 from xldice.exact.weights.distribution import Distribution, running
-from xldice.exact.weights.joint import Joint, Scope, distinct, summed
+from xldice.exact.weights.joint import Joint, Scope, distinct, summed_by_kind
 from xldice.exact.weights.operators import HOLDS
 
 # A table that serves fewer cells than this costs more than their rows of a joint.
@@ -153,7 +153,7 @@ def _by_keeps(event: tree.Node, cells: Joint) -> list[float | None] | None:
             continue
         cases = np.array([counts, keeps, sign * targets.codes[rows]])[:, some]
         firsts, kinds = distinct(cases)
-        if (sides := ranks.versus(die, *cases[:, firsts])) is None:
+        if (sides := keep_sweeps.versus(die, *cases[:, firsts])) is None:
             return None
         holds = np.array(HOLDS[event.function.name][::sign])
         passing, failing = sides[holds].sum(axis=0), sides[~holds].sum(axis=0)
@@ -173,6 +173,6 @@ def _by_joint(event: tree.Node, swept: Joint) -> list[float | None]:
             if outcomes.values is not None:
                 codes = np.array([value if value in (0, 1) else 2 for value in outcomes.values])[codes]
             is_event[cell[(codes < 0) | (codes > 1)]] = False
-            sides += summed(weights, cell + cells * (codes == 1), 2 * cells).reshape(2, cells)
+            sides += summed_by_kind(weights, cell + cells * (codes == 1), 2 * cells).reshape(2, cells)
     found = sides[1] / sides.sum(axis=0)
     return [chance if is_sure else None for chance, is_sure in zip(found.tolist(), is_event.tolist(), strict=True)]

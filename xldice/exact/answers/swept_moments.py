@@ -26,7 +26,7 @@ from xldice.exact.answers.moments import MomentFinder, Moments
 from xldice.exact.answers.questions import planned
 from xldice.exact.answers.swept_cells import CELL, Swept, as_joint, counts_in, keeps_in, numbered
 from xldice.exact.evaluation import EXTREMES
-from xldice.exact.kernels import ranks
+from xldice.exact.kernels import keep_sweeps
 from xldice.exact.plan import run
 from xldice.exact.plan.columns import computed
 from xldice.exact.plan.folding import as_truth
@@ -221,7 +221,7 @@ class _Sweep:
         for rows, die, counts, keeps, sign in keeps_in(node, cells):
             for count in set(counts.tolist()):
                 own = counts == count
-                sums, squares, total = ranks.raw_moments(die, count, int(keeps[own].max()))
+                sums, squares, total = keep_sweeps.raw_moments(die, count, int(keeps[own].max()))
                 at = rows[own]
                 found.sums[at], found.squares[at], found.unit[at] = sign * sums[keeps[own]], squares[keeps[own]], total
             is_left[rows] = False

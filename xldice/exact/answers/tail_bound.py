@@ -198,7 +198,7 @@ class _Bounds:
         one, dice = self.of(each, names, log_rolls), count.size
         if terms.explodes(each):
             self.log_cuts = np.logaddexp(self.log_cuts, log_rolls)
-            dice = dice + np.log(_MULTIPLES * max(self._followed.bursts, _LEAST_FOLLOWED))
+            dice = dice + np.log(_MULTIPLES * max(self._followed.explosions, _LEAST_FOLLOWED))
             count = count._replace(size=dice)
         counts_one_call = self._probe.only_call is not None and not any(np.any(names[name].slope) for name in each.free)
         many = _product(count, one)

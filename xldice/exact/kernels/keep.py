@@ -11,7 +11,7 @@ import numpy as np
 
 from xldice import budget
 from xldice.core.numbers import Rational
-from xldice.exact.kernels.mixed import highest_of_sizes
+from xldice.exact.kernels.keep_sizes import highest_of_sizes
 from xldice.exact.kernels.sums import power
 from xldice.exact.weights import lattice, precision
 from xldice.exact.weights.distribution import Distribution, Weights, certain, normalised, running, wholes, yes_or_no
@@ -19,7 +19,7 @@ from xldice.exact.weights.operators import by_doubling, higher
 from xldice.exact.weights.precision import product_work, stays_whole
 
 Group = tuple[int, Distribution]
-"""So many dice of one kind."""
+"""A number of dice, and their kind."""
 _SCALE = 2.0**900
 # With fewer rolls than this many bits hold, the walk over faces keeps whole weights.
 _WALK_BITS = 52
@@ -28,7 +28,10 @@ _MOST_PRODUCTS = 2**16
 
 
 def highest(groups: Sequence[Group], keep: int) -> Distribution | None:
-    """`keep` is at least 1 and less than the number of dice. None if the pool must be taken face by face."""
+    """The distribution of the sum of the highest `keep` dice. None if the pool must be taken face by face.
+
+    `keep` is at least 1, and less than the number of dice.
+    """
     if keep == 1 and sum(count for count, _ in groups) < 2000:
         return reduce(higher, [_highest_one(count, die) for count, die in groups])
     lowest = min([die.outcomes[0] for _, die in groups])
@@ -57,16 +60,18 @@ def highest(groups: Sequence[Group], keep: int) -> Distribution | None:
             )
         if stays_whole(work, float_work, keep * (span + 2) * (40 + bits / 7)):
             ways = _plain_ways(count, faces, keep) if is_plain else _packed_ways(groups, keep, lowest, step, bits)
-            return lattice.counted(lowest * keep, step, ways, math.prod(die.total**count for count, die in groups))
+            return lattice.from_ways(lowest * keep, step, ways, math.prod(die.total**count for count, die in groups))
         if len(groups) > 1 and bits >= _WALK_BITS:
             return highest_of_sizes(groups, keep)
     if len(groups) > 1:
         return None
-    return lattice.gathered(lowest * keep, step, _chances(count, die, keep, step), 1.0, _possible(die, keep, step))
+    return lattice.from_dense(
+        lowest * keep, step, _float_chances(count, die, keep, step), 1.0, _possible(die, keep, step)
+    )
 
 
 def _highest_one(count: int, die: Distribution) -> Distribution:
-    """The highest die is at most a face when all of them are."""
+    """The distribution of the highest die, which is at most a face when all of the dice are."""
     if count == 1:
         return die
     bits = count * die.bits
@@ -77,7 +82,10 @@ def _highest_one(count: int, die: Distribution) -> Distribution:
 
 
 def ties(count: int, die: Distribution) -> Distribution:
-    """How many dice show the highest face that shows: so many are on some face, and the rest below it."""
+    """The distribution of how many dice tie for the highest.
+
+    For each face, it counts the rolls that have some dice on it and the rest below.
+    """
     if len(die) == 1:
         return certain(count)
     budget.hold(count * 100)
@@ -89,7 +97,7 @@ def ties(count: int, die: Distribution) -> Distribution:
             for tied in range(1, count + 1):
                 rolls = rolls * (count - tied + 1) * on // (tied * below)
                 ways[tied] += rolls
-        return lattice.counted(1, 1, ways[1:], die.total**count)
+        return lattice.from_ways(1, 1, ways[1:], die.total**count)
     chances, tied_chances = die.chances(), np.zeros(count + 1)
     at_most, above = running(chances), [*running(chances[::-1])[-2::-1], 0]
     with precision.among(math.inf):
@@ -103,13 +111,15 @@ def ties(count: int, die: Distribution) -> Distribution:
 
 
 def _horner_work(keep: int, above: float) -> float:
+    """The work of `_by_horner` for one face, which has `above` points above it."""
     return keep * (3500 + above * keep * (above / 10 + 0.4 if above <= lattice.UNROLLED else above / 14 + 8))
 
 
 def _plain_ways(count: int, faces: int, keep: int) -> list[int]:
-    """Faces 0 to f. With t the lowest face kept, each die above it adds x (1 - x^(f-t)) / (1 - x) to x^(keep t).
+    """The ways to keep each total, for a plain die with faces 0 to f.
 
-    The numerators have few terms, and Horner's rule turns the denominators into `keep` running totals.
+    With t the lowest face kept, each die above it multiplies x^(keep t) by x (1 - x^(f-t)) / (1 - x). The numerators
+    have few terms, and Horner's rule turns the denominators into `keep` running totals.
     """
     top, dropped = faces - 1, count - keep
     # For each t, the rolls of the other dice in which none is above it, and only those dropped may be below it.
@@ -130,10 +140,10 @@ def _plain_ways(count: int, faces: int, keep: int) -> list[int]:
 
 
 def _packed_ways(groups: Sequence[Group], keep: int, lowest: Rational, step: Rational, bits: float) -> list[int]:
-    """Any whole weights. A polynomial in x is held as one integer, with a field for each coefficient.
+    """The ways to keep each total, for any whole weights. A polynomial in x is held as one integer.
 
-    With P[a] the rolls that have a dice above the face t, and u the next face up, the answer is the sum over t and
-    a < keep of P[a] (x^((keep-a) t) - x^((keep-a) u)).
+    With P[a] the rolls that have a dice above the face t, and u the next face up, the answer is the sum over t and a <
+    keep of P[a] (x^((keep-a) t) - x^((keep-a) u)).
     """
     field = int(bits / 8) + 2
     width = 8 * field
@@ -149,16 +159,16 @@ def _packed_ways(groups: Sequence[Group], keep: int, lowest: Rational, step: Rat
             passed = weights[index].get(upper, 0)
             below[index] -= passed
             above[index] = (above[index] + passed) << gap
-            own = _split(count, below[index], above[index], keep)
-            rolls = _times(rolls, own, keep) if index else own
+            own = _binomial_terms(count, below[index], above[index], keep)
+            rolls = _truncated_product(rolls, own, keep) if index else own
         packed += sum(ways - (ways << (gap * (keep - high))) for high, ways in enumerate(rolls)) << (
             width * keep * face
         )
     return lattice.unpacked(packed, field, keep * faces[0] + 1)
 
 
-def _split(count: int, below: int, above: int, keep: int) -> list[int]:
-    """The first terms of (below + above)^count."""
+def _binomial_terms(count: int, below: int, above: int, keep: int) -> list[int]:
+    """The first `keep` terms of (below + above)^count, by rising powers of `above`."""
     terms, raised = [below**count], 1
     for high in range(1, min(keep, count + 1) if above else 1):
         raised *= above
@@ -166,7 +176,8 @@ def _split(count: int, below: int, above: int, keep: int) -> list[int]:
     return terms
 
 
-def _times(first: list[int], second: list[int], most: int) -> list[int]:
+def _truncated_product(first: list[int], second: list[int], most: int) -> list[int]:
+    """The first `most` coefficients of the product of two polynomials."""
     product = [0] * min(most, len(first) + len(second) - 1)
     for place, left in enumerate(first):
         for offset, right in enumerate(second[: most - place], place):
@@ -175,12 +186,13 @@ def _times(first: list[int], second: list[int], most: int) -> list[int]:
 
 
 def _log_choices(count: int, most: int) -> Weights:
+    """The logarithm of C(count, k), for k from 0 to `most`."""
     choices = accumulate(range(most), lambda ways, taken: ways * (count - taken) // (taken + 1), initial=1)
     return np.array([math.log(ways) for ways in choices])
 
 
-def _logs(part: Weights, rest: Weights) -> tuple[Weights, Weights]:
-    """The logarithms of the shares of two chances, as columns. Each is accurate near 1 too."""
+def _log_shares(part: Weights, rest: Weights) -> tuple[Weights, Weights]:
+    """The logarithms of part / (part + rest) and rest / (part + rest), as columns. Both are accurate near 1."""
     tiny = 1e-320
     both = np.maximum(part + rest, tiny)
     shares = np.maximum(np.array([part / both, rest / both]), tiny)
@@ -199,8 +211,8 @@ def _thresholds(count: int, chances: Weights, keep: int) -> Weights:
     budget.hold(len(chances) * reach * 32)
     budget.spend(len(chances) * reach * 60 + reach * reach * count.bit_length() / 4)
     choices, taken = _log_choices(count, reach), np.arange(reach + 1, dtype=np.float64)
-    over, not_over = _logs(above, below + chances)
-    on, under = _logs(chances, below)
+    over, not_over = _log_shares(above, below + chances)
+    on, under = _log_shares(chances, below)
     tied = np.exp(choices + taken * on + (float(count) - taken) * under)
     short = tied[:, :keep].sum(axis=1)
     enough = np.where(short < 0.5, 1 - short, tied[:, keep:].sum(axis=1))
@@ -214,10 +226,10 @@ def _thresholds(count: int, chances: Weights, keep: int) -> Weights:
     return np.array(exactly * filled)
 
 
-def _chances(count: int, die: Distribution, keep: int, step: Rational) -> Weights:
-    """One kind of die in floats."""
+def _float_chances(count: int, die: Distribution, keep: int, step: Rational) -> Weights:
+    """The chance of keeping each total on the lattice, for dice of one kind."""
     chances = die.chances()
-    faces = lattice.spread(die, step, chances)
+    faces = lattice.dense_weights(die, step, chances)
     with np.errstate(over="ignore"):
         thresholds = _thresholds(count, chances, keep)
     if precision.current().followed.is_cut:
@@ -242,7 +254,7 @@ def _chances(count: int, die: Distribution, keep: int, step: Rational) -> Weight
 
 
 def _blocks(places: list[int], start: int, stop: int, keep: int) -> list[slice]:
-    """These faces in runs, each of which shares one use of Horner's rule. Charges for the work on them all."""
+    """Parts the faces from `start` to `stop` into blocks that each share one `_by_horner`, and charges for them all."""
     blocks, work, per_place = [], 0.0, keep * keep * (0.5 + keep / 16)
     while start < stop:
         width = min(math.sqrt(_horner_work(keep, places[-1] - places[start]) / per_place), _MOST_PRODUCTS // keep**3)
@@ -258,9 +270,9 @@ def _blocks(places: list[int], start: int, stop: int, keep: int) -> list[slice]:
 
 
 def _block_rows(places: list[int], on: Weights, above: Weights, thresholds: Weights) -> Weights:
-    """The rolls whose lowest kept face is one of a run. Row a has those with a dice above the run, by their total.
+    """The chances of the rolls whose lowest kept face is in one block. Row a has those with a dice above the block.
 
-    Those dice count as the last face of the run, and the columns start at the least total. From each face to the next,
+    A column is a total, from the least, in which those dice count as the block's last face. From each face to the next,
     row a moves a columns for each point between them. Then the rows mix, by how many of those dice show the new face.
     """
     keep, width = thresholds.shape[1], places[-1] - places[0]
@@ -297,10 +309,10 @@ def _by_horner(rows: Weights, faces: Weights) -> Weights:
 
 
 def _possible(die: Distribution, keep: int, step: Rational) -> Weights | None:
-    """Any `keep` faces can be the highest, since the other dice can tie with the lowest of them."""
+    """Which totals can be kept, or None if all can. Any faces can be the highest, since the rest can tie the lowest."""
     if lattice.points(die, step) == len(die):
         return None
-    sums = marks = lattice.marks(die, step)
+    sums = marks = lattice.indicator(die, step)
     for _ in range(keep - 1):
         sums = lattice.reachable(sums, marks).astype(np.float64)
         # Once the totals have no gap, more dice cannot make one.

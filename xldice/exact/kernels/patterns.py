@@ -20,13 +20,13 @@ def _alike_work(count: int, faces: int, most: int) -> float:
     return 5000 + steps * (60 + product_work(bits / 2, min(count, most * 12) / 8))
 
 
-def _choices(count: int, most: int) -> list[int]:
-    """The ways to choose `most` dice, of each number from that to one less than `count`."""
+def _binomial_column(count: int, most: int) -> list[int]:
+    """C(n, most), for n from `most` to one less than `count`."""
     return list(accumulate(range(most + 1, count), lambda ways, dice: ways * dice // (dice - most), initial=1))
 
 
 def _at_most_alike(count: int, faces: int, most: int, choices: list[int]) -> int:
-    """The rolls of `count` dice in which no face shows more than `most` times, which is not all of them."""
+    """The number of rolls in which no face shows more than `most` times. `most` is less than `count`."""
     if 2 * most * (most + 1) < count:
         return _by_power(count, faces, most)
     return _by_overflow(count, faces, most, choices)
@@ -45,7 +45,7 @@ def _by_power(count: int, faces: int, most: int) -> int:
 
 
 def _by_overflow(count: int, faces: int, most: int, choices: list[int]) -> int:
-    """A new die may show any face, less the rolls in which that face is full and the other faces hold the rest."""
+    """As `_at_most_alike`, a die at a time. A new die may show any face, less the rolls in which that face is full."""
     fewer: list[int] = []
     for full in range(min(count // (most + 1), faces), -1, -1):
         left, dice = faces - full, count - full * (most + 1)
@@ -60,6 +60,7 @@ def _by_overflow(count: int, faces: int, most: int, choices: list[int]) -> int:
 
 
 def chance_of_match(count: int, faces: int, alike: int) -> float:
+    """The chance that at least `alike` of the dice show the same face, as in the birthday problem."""
     if alike > count or count > faces * (alike - 1):
         return float(alike <= count)
     if alike == 2 and _alike_work(count, faces, 1) > allowance():
@@ -68,12 +69,13 @@ def chance_of_match(count: int, faces: int, alike: int) -> float:
         return -math.expm1(np.log1p(np.arange(count) / -float(faces)).sum())
     budget.hold(count * count * math.log2(faces) / 8)
     budget.spend(_alike_work(count, faces, alike - 1))
-    without, rolls = _at_most_alike(count, faces, alike - 1, _choices(count, alike - 1)), int(faces**count)
+    without, rolls = _at_most_alike(count, faces, alike - 1, _binomial_column(count, alike - 1)), int(faces**count)
     return (rolls - without) / rolls
 
 
 def _from_at_most(at_most: list[int]) -> Distribution:
-    return lattice.counted(1, 1, list(map(sub, at_most, [0, *at_most])), at_most[-1])
+    """The distribution of a size from 1 up, given the ways for it to be at most each size."""
+    return lattice.from_ways(1, 1, list(map(sub, at_most, [0, *at_most])), at_most[-1])
 
 
 def match_work(count: int, faces: int) -> float:
@@ -88,7 +90,10 @@ def match_work(count: int, faces: int) -> float:
 
 
 def match(count: int, faces: int) -> Distribution:
-    """Only one face can show on more than half of the dice, so the larger sets are counted directly."""
+    """The distribution of the size of the largest set alike.
+
+    Only one face can show on more than half of the dice, so the larger sets are counted directly.
+    """
     budget.hold(count * count * math.log2(faces) / 8)
     budget.spend(match_work(count, faces))
     at_most, exactly = [faces**count], faces
@@ -96,7 +101,7 @@ def match(count: int, faces: int) -> Distribution:
         at_most.append(at_most[-1] - exactly)
         exactly = exactly * alike * (faces - 1) // (count - alike + 1)
     least = min(-(-count // faces), count // 2) or 1
-    smaller, choices = [0] * (least - 1), _choices(count, least)
+    smaller, choices = [0] * (least - 1), _binomial_column(count, least)
     for most in range(least, count // 2):
         smaller.append(_at_most_alike(count, faces, most, choices))
         choices = list(accumulate(choices[:-1]))
@@ -110,7 +115,10 @@ def sets_work(count: int, faces: int, least: int) -> float:
 
 
 def sets(count: int, faces: int, least: int) -> Distribution:
-    """By inclusion and exclusion, from the rolls in which some chosen faces each show at least `least` times."""
+    """The distribution of how many faces show at least `least` times.
+
+    It is by inclusion and exclusion, from the rolls in which some chosen faces each show that often.
+    """
     budget.spend(sets_work(count, faces, least))
     companions = [math.comb(dice, least - 1) for dice in range(count)]
     choices = list(accumulate(range(count), lambda ways, dice: ways * (count - dice) // (dice + 1), initial=1))
@@ -131,7 +139,10 @@ def sets(count: int, faces: int, least: int) -> Distribution:
 
 
 def run(count: int, faces: int) -> Distribution:
-    """The sets of faces with no long straight, each times the rolls that show exactly that set."""
+    """The distribution of the length of the longest straight.
+
+    It counts the sets of faces that hold each length, and multiplies by the rolls that show exactly such a set.
+    """
     most = min(count, faces)
     bits = min(count, 10**12) * math.log2(most)
     budget.hold(most * bits / 4)
@@ -162,7 +173,10 @@ def wins_work(count: int, against: int, faces: int) -> float:
 
 
 def wins(count: int, against: int, faces: int) -> Distribution:
-    """Only the order of the faces that show matters, so each ordering is counted once and the faces chosen after."""
+    """The distribution of how many pairs `count` dice win against `against` dice, when both are sorted, as in Risk.
+
+    Only the order of the faces that show matters, so each ordering is counted once and the faces are chosen after.
+    """
     budget.spend(wins_work(count, against, faces))
     ways: dict[int, int] = defaultdict(int)
     states = {(0, 0): {0: 1}}
@@ -183,15 +197,16 @@ def wins(count: int, against: int, faces: int) -> Distribution:
 
 
 def best_set_work(count: int, faces: int, bits: float) -> float:
-    """As if no two sets were worth the same."""
+    """The work of `best_set` at its most, which is when no two sets are worth the same."""
     cells = count * faces * faces * (count + 1) ** 2
     return faces * 40_000 + cells * (4 if bits < 63 else 2 * product_work(bits))
 
 
 def best_set(count: int, die: Distribution, worth: Callable[[Any, int], Any], *, is_highest: bool) -> Distribution:
-    """The highest or the lowest worth of a face and how many dice show it. None is no worth, and none at all is 0.
+    """The distribution of the highest or the lowest `worth(face, times)` among the faces that show.
 
-    For each worth, it counts the rolls in which no set is better, a face at a time. The die has whole weights.
+    A worth of None does not count, and a roll with none that counts gives 0. For each worth, it counts the rolls in
+    which no set is better, a face at a time. The die must have whole weights.
     """
     worths = [[None, *(worth(face, times) for times in range(1, count + 1))] for face in die.outcomes]
     levels = [None, *sorted({x for own in worths for x in own if x is not None}, reverse=not is_highest)]

@@ -1,4 +1,4 @@
-"""What one die adds to a total, a count, or any other reading that is a sum over the dice."""
+"""Scores: what one die adds to a *tally*, which is a total, a count or any other sum over the dice of a pool."""
 
 from typing import Any, NamedTuple, Protocol
 
@@ -11,15 +11,15 @@ from xldice.exact.weights.distribution import Distribution
 from xldice.exact.weights.operators import passing
 
 
-class OfDie(Protocol):
+class DieScorer(Protocol):
     def of_die(self, die: Distribution) -> Distribution:
-        """What one die adds."""
+        """The distribution of what one die adds."""
 
     def __hash__(self) -> int: ...
 
 
 class Score(NamedTuple):
-    """So many times each of some `Scored` functions, added up. Each comes with its arguments other than the pool."""
+    """A linear combination of `Scored` functions. A term is a factor, a function, and its arguments after the pool."""
 
     terms: tuple[tuple[Rational, Builtin, tuple[Any, ...]], ...]
 
@@ -44,6 +44,7 @@ class Score(NamedTuple):
 
 
 FACE = Score(((1, pools.total, ()),))
+"""The score of a plain total: each die adds its face."""
 
 
 def score(function: Builtin, settings: tuple[Any, ...]) -> Score:
@@ -51,7 +52,7 @@ def score(function: Builtin, settings: tuple[Any, ...]) -> Score:
 
 
 def combined(scores: list[tuple[Rational, Score]]) -> Score:
-    """So many times each score."""
+    """The sum of these scores, each times its factor."""
     if len(scores) == 1 and scores[0][0] == 1:
         return scores[0][1]
     return Score(tuple((times * own, *rest) for times, each in scores for own, *rest in each.terms))  # type: ignore[misc]

@@ -9,9 +9,9 @@ import numpy as np
 from xldice import budget
 from xldice.core.builtins.maths import OPERATORS
 from xldice.core.numbers import Rational, plain
-from xldice.exact.weights import fields, lattice
+from xldice.exact.weights import lattice, record_sums
 from xldice.exact.weights.distribution import Distribution, certain, reduced, spaced
-from xldice.exact.weights.mixture import Part, mix
+from xldice.exact.weights.mixture import Component, mix
 from xldice.exact.weights.operators import by_doubling, pairwise
 from xldice.exact.weights.precision import allowance, among, current, product_work, stays_whole
 
@@ -32,6 +32,7 @@ def shifted(roll: Distribution, by: Rational) -> Distribution:
 
 
 def add(a: Distribution, b: Distribution) -> Distribution:
+    """The distribution of the sum of two independent rolls."""
     left, right = a.outcomes, b.outcomes
     if type(left) is type(right) is range and left.step == right.step == 1 and a.whole and b.whole:
         # For small rolls with no gaps, choosing a method would cost more than the sum.
@@ -43,8 +44,9 @@ def add(a: Distribution, b: Distribution) -> Distribution:
 
 
 def _added(a: Distribution, b: Distribution) -> Distribution:
+    """As `add`, by a convolution where the outcomes are close together, and else pair by pair."""
     if a.numbers < len(a) or b.numbers < len(b):
-        return fields.summed([(1, a), (1, b)])
+        return record_sums.total([(1, a), (1, b)])
     if len(b) == 1 or len(a) == 1:
         return shifted(a, b.outcomes[0]) if len(b) == 1 else shifted(b, a.outcomes[0])
     step = lattice.shared_step([lattice.step_of(a), lattice.step_of(b)])
@@ -60,11 +62,13 @@ def _added(a: Distribution, b: Distribution) -> Distribution:
         if not native and cells > 5 * pairs and current().whole:
             return pairwise(OPERATORS["+"], a, b)
         if stays_whole(work, lattice.convolution_work(size, other), (size + other) * (40 + (a.bits + b.bits) / 7)):
-            left, right = (lattice.spread(roll, step).astype(np.int64 if native else object) for roll in (a, b))
-            return lattice.gathered(first, step, np.convolve(left, right).astype(object), a.total * b.total)
-    chances = lattice.convolved(lattice.spread(a, step, a.chances()), lattice.spread(b, step, b.chances()))
-    possible = None if cells == pairs else lattice.reachable(lattice.marks(a, step), lattice.marks(b, step))
-    return lattice.gathered(first, step, chances, 1.0, possible)
+            left, right = (lattice.dense_weights(roll, step).astype(np.int64 if native else object) for roll in (a, b))
+            return lattice.from_dense(first, step, np.convolve(left, right).astype(object), a.total * b.total)
+    chances = lattice.convolved(
+        lattice.dense_weights(a, step, a.chances()), lattice.dense_weights(b, step, b.chances())
+    )
+    possible = None if cells == pairs else lattice.reachable(lattice.indicator(a, step), lattice.indicator(b, step))
+    return lattice.from_dense(first, step, chances, 1.0, possible)
 
 
 def power(die: Distribution, count: int) -> Distribution:
@@ -72,7 +76,7 @@ def power(die: Distribution, count: int) -> Distribution:
     if count < 2:
         return die if count else ZERO
     if die.numbers < len(die):
-        return fields.summed([(count, die)])
+        return record_sums.total([(count, die)])
     if len(die) == 1:
         return certain(plain(die.outcomes[0] * count))
     budget.hold(count * (len(die) - 1) * 16)
@@ -82,27 +86,31 @@ def power(die: Distribution, count: int) -> Distribution:
     dense = faces <= 8 * len(die) or (faces < 10**6 and size <= count ** min(len(die) - 1, 8))
     if not dense:
         return by_doubling(add, die, count)
-    width = _width(die, step, count // 2)
+    width = _likely_totals(die, step, count // 2)
     float_work = lattice.convolution_work(width, width) * 1.5
     if die.whole:
         bits = count * math.log2(die.total)
         plain_die = die.uniform and faces == len(die)
         work = size * product_work(bits, die.bits) * (3 if plain_die else 1 + 1.6 * len(die))
         if stays_whole(work + 8000, float_work, size * (40 + bits / 10)):
-            ways = _plain_ways(count, faces) if plain_die else _ways(count, lattice.spread(die, step).tolist())
-            return lattice.counted(die.outcomes[0] * count, step, ways, die.total**count)
+            ways = (
+                _plain_ways(count, faces)
+                if plain_die
+                else _power_ways(count, lattice.dense_weights(die, step).tolist())
+            )
+            return lattice.from_ways(die.outcomes[0] * count, step, ways, die.total**count)
     budget.foresee(float_work / 2)
     half = power(die, count // 2).in_floats()
     doubled = add(half, half)
     return add(doubled, die) if count % 2 else doubled
 
 
-def _width(die: Distribution, step: Rational, count: int) -> float:
-    """About how many totals of so many dice are likely enough for a float. It only prices the work."""
+def _likely_totals(die: Distribution, step: Rational, count: int) -> float:
+    """About how many totals of `count` dice have a chance that a float can hold. It only prices the work."""
     faces = lattice.points(die, step)
     if count < 200:
         return count * faces
-    chances = lattice.spread(die, step, die.chances())
+    chances = lattice.dense_weights(die, step, die.chances())
     places = np.arange(len(chances))
     variance = float(chances @ (places - chances @ places) ** 2)
     return min(count * faces, 2 * _DEVIATIONS * math.sqrt(count * variance) + faces)
@@ -121,7 +129,7 @@ def _plain_ways(count: int, faces: int) -> list[int]:
     return ways + ways[: (last + 1) // 2][::-1]
 
 
-def _ways(count: int, weights: list[int]) -> list[int]:
+def _power_ways(count: int, weights: list[int]) -> list[int]:
     """The coefficients of a polynomial's power, by J. C. P. Miller's recurrence."""
     terms = [(place, (count + 1) * place, weight) for place, weight in enumerate(weights) if place and weight]
     ways = [weights[0] ** count]
@@ -136,7 +144,7 @@ def _ways(count: int, weights: list[int]) -> list[int]:
 
 
 def random_power(die: Distribution, counts: Distribution) -> Distribution:
-    """The sum of a rolled number of dice."""
+    """The sum of a rolled number of dice, which is a compound distribution."""
     if len(counts) == 1:
         return power(die, counts.outcomes[0])
     if die.numbers == len(die):
@@ -148,10 +156,10 @@ def random_power(die: Distribution, counts: Distribution) -> Distribution:
         typical = counts.outcomes[len(counts) // 2]
         step = lattice.step_of(die)
         dense = lattice.points(die, step) == len(die)
-        each = lattice.convolution_work(_width(die, step, typical), len(die)) if dense else 0
+        each = lattice.convolution_work(_likely_totals(die, step, typical), len(die)) if dense else 0
         budget.foresee(len(counts) * (20_000 + each + typical * (len(die) - 1) * 7))
 
-    def sums() -> Iterator[Part]:
+    def sums() -> Iterator[Component]:
         summed, rolled = ZERO, 0
         for count, weight in counts.items():
             summed, rolled = add(summed, power(die, count - rolled)), count
@@ -174,7 +182,7 @@ def _scaled(roll: Distribution, by: Rational) -> Distribution:
 
 
 def _packed_random_power(die: Distribution, counts: Distribution) -> Distribution | None:
-    """Horner's rule on a polynomial that is held as one integer. None unless the roll is small enough."""
+    """As `random_power`, by Horner's rule on a polynomial held as one integer. None unless the roll is small."""
     faces, most = die.outcomes, counts.outcomes[-1]
     if not (die.whole and counts.whole and isinstance(faces, range) and 0 <= faces.start < len(faces)):
         return None
@@ -189,5 +197,7 @@ def _packed_random_power(die: Distribution, counts: Distribution) -> Distributio
         polynomial = sum([polynomial * weight << shift for shift, weight in shifts]) + ways.get(count, 0) * scale
         scale *= die.total
     first = counts.outcomes[0] * faces.start
-    roll = lattice.counted(first, 1, lattice.unpacked(polynomial, field, size)[first:], counts.total * die.total**most)
+    roll = lattice.from_ways(
+        first, 1, lattice.unpacked(polynomial, field, size)[first:], counts.total * die.total**most
+    )
     return reduced(roll.outcomes, roll.weights, roll.total)

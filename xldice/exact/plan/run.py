@@ -30,7 +30,7 @@ from xldice.exact.weights.joint import (
     joined_by,
     joined_to,
     stacked,
-    summed,
+    summed_by_kind,
 )
 
 Part = TypeVar("Part", Joint, Distribution)
@@ -257,5 +257,5 @@ def ways(rest: Node, joint: Joint) -> list[tuple[Chance, Scope]]:
     """Each way that the names of a leaf fall, with its chance."""
     scopes, kinds = joint.groups(rest.free)
     budget.spend(len(scopes) * 3000)
-    weights = summed(joint.weights, kinds, len(scopes)).tolist()
+    weights = summed_by_kind(joint.weights, kinds, len(scopes)).tolist()
     return [(joint.chance_of(weight), scope) for weight, scope in zip(weights, scopes, strict=True)]

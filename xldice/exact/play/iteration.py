@@ -18,7 +18,7 @@ from xldice.core.choices import TIE
 from xldice.exact.process.equations import DivergesError, Links, Matrix, components, solved
 from xldice.exact.process.graph import END
 from xldice.exact.weights.distribution import Weights
-from xldice.exact.weights.joint import distinct, fanned
+from xldice.exact.weights.joint import distinct, fanned_out
 
 Levels = tuple[list[Weights], Weights]
 _Flows = tuple[Weights, Weights, Weights]
@@ -311,7 +311,7 @@ class _Solver:
             counts = self._move_counts[taken]
             budget.spend(150_000 + (count := int(counts.sum())) * 70 + len(later[0]) * 20)
             budget.hold((count + len(later[0])) * 16)
-            rows, places = fanned(counts)
+            rows, places = fanned_out(counts)
             moves = self._first_moves[taken][rows] + places
             origins, at = origins[rows], self._targets[moves]
             weights = weights.take(rows, axis=1) * own.take(moves, axis=0).T

@@ -10,7 +10,7 @@ from xldice.exact.pools.streams import Dealt
 from xldice.exact.pools.supply import TABULATED, binomials
 from xldice.exact.weights import precision
 from xldice.exact.weights.distribution import Weights
-from xldice.exact.weights.joint import distinct, fanned
+from xldice.exact.weights.joint import distinct, fanned_out
 
 
 class Dealer:
@@ -39,7 +39,7 @@ class Dealer:
         ways = float(choices.sum())
         budget.hold(ways * 100)
         budget.spend(40_000 + ways * 60)
-        origins, taken = fanned(choices.astype(np.intp, copy=False))
+        origins, taken = fanned_out(choices.astype(np.intp, copy=False))
         taken = taken + fewest[origins]
         later, wanted = later[origins], wanted[origins] - taken
         factors = self._factors(showing[origins], taken, later, wanted, dtype)

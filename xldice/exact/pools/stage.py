@@ -15,7 +15,7 @@ from xldice.exact.pools.layout import STAGE_WORK, Layout
 from xldice.exact.pools.streams import Dealt, Filter, Merge, Part, Shown, Source, Step, Stream
 from xldice.exact.weights import precision
 from xldice.exact.weights.distribution import Weights
-from xldice.exact.weights.joint import Joint, Pile, batches, distinct, fanned, summed, taken
+from xldice.exact.weights.joint import Joint, Pile, batches, distinct, fanned_out, summed_by_kind, take_rows
 
 _STREAM_WORK = 8000
 # Of one row that is added into a table of sums.
@@ -85,7 +85,9 @@ class Stage(NamedTuple):
         if rows * row_bytes < _ONE_BATCH_BYTES:
             budget.spend(rows * row_work)
             moves, links = self._linked(list(states.names), states.codes, states.weights.dtype)
-            weights = summed(self._weighed(states.weights[moves.origins], moves), links.end_of, links.ends.shape[1])
+            weights = summed_by_kind(
+                self._weighed(states.weights[moves.origins], moves), links.end_of, links.ends.shape[1]
+            )
             return Joint(states.names, links.ends, states.values, states.fixed, weights, states.total)
         # Merging is charged as it is done.
         least_work = row_work + 7 + 3 * width
@@ -134,7 +136,7 @@ class Stage(NamedTuple):
 
         def fan(rows: Weights) -> None:
             nonlocal codes, origins
-            codes, origins = taken(codes, rows), rows if origins is None else origins[rows]
+            codes, origins = take_rows(codes, rows), rows if origins is None else origins[rows]
             counts.update({stream: its[rows] for stream, its in counts.items() if _is_array(its)})
             dealt[:] = [factors[rows] for factors in dealt]
 
@@ -144,7 +146,7 @@ class Stage(NamedTuple):
             if fewest is most:
                 counts[source] = most.copy()
                 continue
-            rows, shown = fanned((most - (fewest - 1)).astype(np.intp, copy=False))
+            rows, shown = fanned_out((most - (fewest - 1)).astype(np.intp, copy=False))
             fan(rows)
             counts[source] = shown + fewest[rows] if supply.is_deck else shown.astype(np.int64, copy=False)
         for stream in self.streams:
@@ -254,7 +256,7 @@ class Stage(NamedTuple):
             return last.moves, last.links
         moves, reached = self._moves(names, codes, dtype)
         firsts, end_of = distinct(reached)
-        links = Links(taken(reached, firsts), end_of)
+        links = Links(take_rows(reached, firsts), end_of)
         if last or len(self.memory.last) < _MOST_LISTED:
             self.memory.last[key] = _Listed(self, names, codes, moves, links)
         return moves, links
@@ -286,7 +288,7 @@ class Stage(NamedTuple):
         row_work = _ADDING_WORK + is_long * 2 * self._product_work()
         budget.foresee(rows * row_work * (1 + self.repeats))
         budget.spend(2 * STAGE_WORK + size * self._row_work(len(core), is_long))
-        cores = taken(states.codes, firsts)[core]
+        cores = take_rows(states.codes, firsts)[core]
         moves, links = self._linked([names[place] for place in core], cores, states.weights.dtype)
         nothing = np.zeros(len(links.end_of), dtype=np.int64)
         added = [
@@ -307,7 +309,7 @@ class Stage(NamedTuple):
         for start in range(0, len(keys), _MANY_STATES):
             batch = slice(start, start + _MANY_STATES)
             ends = keys[batch] // sums.size
-            codes[core, batch] = taken(links.ends, ends)
+            codes[core, batch] = take_rows(links.ends, ends)
             for place, column in zip(outside, sums.unpacked(keys[batch] - ends * sums.size), strict=True):
                 codes[place, batch] = column
         return Joint(names, codes, states.values, states.fixed, weights, states.total)

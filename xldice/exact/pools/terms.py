@@ -16,14 +16,14 @@ from xldice.errors import Impossible
 from xldice.exact import roller
 from xldice.exact.evaluation import value_of
 from xldice.exact.kernels import dice
-from xldice.exact.kernels.scores import FACE, OfDie, Score, score
+from xldice.exact.kernels.scores import FACE, DieScorer, Score, score
 from xldice.exact.kernels.sums import ZERO, add, power, random_power
 from xldice.exact.pools import readers, shortcuts, streams
 from xldice.exact.pools.readers import Reading
 from xldice.exact.pools.rerolls import rerolled
 from xldice.exact.pools.streams import Shown, Source, Stream, merged
 from xldice.exact.roller import Roller
-from xldice.exact.weights import fields
+from xldice.exact.weights import record_sums
 from xldice.exact.weights.cache import remembered
 from xldice.exact.weights.distribution import Chance, Distribution, certain
 from xldice.exact.weights.joint import Scope
@@ -187,7 +187,7 @@ class Terms:
     def hands(self, pool: Node) -> Distribution:
         return over(self.streams(pool), _hands_of)
 
-    def tally(self, pool: Node, each: OfDie) -> Distribution:
+    def tally(self, pool: Node, each: DieScorer) -> Distribution:
         """The sum of the scores of a pool's dice. Where each die adds its own, the pool is never formed."""
         match pool:
             case tree.Dice(_, die):
@@ -217,7 +217,7 @@ class Terms:
         assert isinstance(each, Score)
         return shortcuts.mixed([(chance, Reading(stream, each)) for chance, stream in self.streams(pool)])
 
-    def _tally_of_each(self, node: tree.Each, each: OfDie) -> Distribution:
+    def _tally_of_each(self, node: tree.Each, each: DieScorer) -> Distribution:
         @cache
         def made_for(*values: Any) -> Distribution:
             inside = self._inside(node, *values)
@@ -279,11 +279,11 @@ def _of_hand(hand: Hand, of_set: Callable[[Any, int], Distribution]) -> Distribu
 
 def _summed(rolls: Sequence[Distribution]) -> Distribution:
     if len(rolls) > 2 and any(roll.numbers < len(roll) for roll in rolls):
-        return fields.summed([(1, roll) for roll in rolls])
+        return record_sums.total([(1, roll) for roll in rolls])
     return reduce(add, rolls) if rolls else ZERO
 
 
-def _scored_dice(kind: Die, each: OfDie, counts: Distribution) -> Distribution:
+def _scored_dice(kind: Die, each: DieScorer, counts: Distribution) -> Distribution:
     die = dice.rolled(kind)
     if not counts.outcomes[-1]:
         return ZERO

@@ -10,7 +10,7 @@ from xldice import budget
 from xldice.exact.process.elimination import REWARD, Row, TooCostlyError, TrappedError, eliminated
 from xldice.exact.weights import precision
 from xldice.exact.weights.distribution import Weights
-from xldice.exact.weights.joint import fanned
+from xldice.exact.weights.joint import fanned_out
 
 _LEAK = -2
 _WORTH_A_LEVEL = 5
@@ -34,7 +34,7 @@ class Links:
 
     def of(self, nodes: Weights) -> tuple[Weights, Weights]:
         """For each link from these nodes: the place of its node among them, and the link's own number."""
-        origins, numbers = fanned(self.counts[nodes])
+        origins, numbers = fanned_out(self.counts[nodes])
         budget.spend(15_000 + 20 * len(origins))
         return origins, self.order[self.starts[nodes][origins] + numbers]
 

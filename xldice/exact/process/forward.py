@@ -11,7 +11,7 @@ from xldice.exact.process.explore import States
 from xldice.exact.process.flow import FAINT
 from xldice.exact.weights import precision
 from xldice.exact.weights.distribution import Weights
-from xldice.exact.weights.joint import fanned
+from xldice.exact.weights.joint import fanned_out
 
 _STEP_WORK = 40_000
 
@@ -67,7 +67,7 @@ def played(states: States) -> Played:
     endings, steps, lefts = np.zeros(0), {}, [1.0]
     while lefts[-1] >= cut:
         edges.learn(live)
-        origins, numbers = fanned(edges.counts[live])
+        origins, numbers = fanned_out(edges.counts[live])
         budget.spend(_STEP_WORK + len(origins) * 25 + len(edges.stops) * 0.5)
         if (stopped := chances * edges.stops[live]).any():
             endings = (

@@ -14,7 +14,7 @@ from xldice.exact.process.equations import DivergesError, Matrix, solved
 from xldice.exact.process.graph import END, OFFSET, SCALE, Graph, goes_onward
 from xldice.exact.weights import precision
 from xldice.exact.weights.distribution import Weights
-from xldice.exact.weights.joint import Column, summed
+from xldice.exact.weights.joint import Column, summed_by_kind
 
 Result = TypeVar("Result")
 _FRACTION_WORK = 25_000
@@ -47,14 +47,14 @@ class System:
 
     def by_action(self, amounts: Weights) -> Weights:
         """The mean of an amount for each move."""
-        return summed(self.chances * amounts, self.actions, len(self.owners))
+        return summed_by_kind(self.chances * amounts, self.actions, len(self.owners))
 
     def total(self, constants: Weights, scales: Any = 1) -> Weights:
         """For each situation, the mean total of the constants of those met from it on, each scaled on its way."""
         times, owners = self.times[self.actions], self.owners[self.actions]
         weights = np.where(self.targets == END, 0, self.chances * scales)
-        leaks = summed(times * (self.chances - weights), owners, self.size)
-        leaks += 1 - summed(self.times, self.owners, self.size)
+        leaks = summed_by_kind(times * (self.chances - weights), owners, self.size)
+        leaks += 1 - summed_by_kind(self.times, self.owners, self.size)
         kept = (self.targets != END) & (times != 0)
         matrix = Matrix(owners[kept], self.targets[kept], (times * weights)[kept], leaks)
         with np.errstate(all="ignore"):
@@ -62,7 +62,7 @@ class System:
 
     def by_situation(self, amounts: Weights) -> Weights:
         """The total of an amount for each action."""
-        return summed(self.times * amounts, self.owners, self.size)
+        return summed_by_kind(self.times * amounts, self.owners, self.size)
 
     def refuse_endless(self) -> None:
         """Raises NeedNotEndError unless the mean number of calls is finite."""

@@ -14,7 +14,7 @@ from xldice.exact.roller import Roller
 from xldice.exact.weights import precision
 from xldice.exact.weights.cache import remembered
 from xldice.exact.weights.distribution import Distribution, Weights, normalised
-from xldice.exact.weights.joint import Column, Joint, Pile, Scope, summed
+from xldice.exact.weights.joint import Column, Joint, Pile, Scope, summed_by_kind
 
 _STEPS = Builtin("steps", (whole("the number of steps", 0),), lambda steps: steps)
 _WHOLE_WORK = 5_000_000
@@ -118,9 +118,9 @@ def _by_vector(moves: Moves, here: Joint, steps: int) -> Joint:
             before, possible = possible, np.zeros(size, dtype=bool)
             possible[targets] = True
             is_steady = before.tobytes() == possible.tobytes()
-        vector = summed(vector[sources] * own, targets, size)
+        vector = summed_by_kind(vector[sources] * own, targets, size)
     at = possible.nonzero()[0]
-    return Joint.single_of(AT, Column(at), vector[at], total)
+    return Joint.rolled({AT: Column(at)}, vector[at], total)
 
 
 def _by_squaring(moves: Moves, here: Joint, steps: int) -> Joint:

@@ -1,1 +1,1 @@
-"""Outcomes and their weights: one roll or several together, their precision, and what is kept for reuse."""
+"""Distributions of one value or of several, the precision of their weights, and the cache."""

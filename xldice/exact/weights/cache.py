@@ -1,4 +1,4 @@
-"""Parts of rolls that are kept for reuse. Keeping one saves time, but never changes an answer or a refusal."""
+"""The cache of parts of rolls. A cached part saves time, but never changes an answer or a refusal."""
 
 import threading
 from collections.abc import Callable, Hashable
@@ -15,6 +15,8 @@ _NODE_BYTES = 400
 
 
 class Entry(NamedTuple):
+    """A cached part, with what it cost and how far it was followed."""
+
     part: Any
     bill: budget.Bill
     followed: precision.Followed
@@ -60,13 +62,13 @@ KEPT = Cache(limits.CACHE_BYTES)
 
 
 def remembered(subject: Hashable, make: Callable[[], Part], nodes: int = 0) -> Part:
-    """What `make` gives, which must depend on nothing but the subject and the precision.
+    """The result of `make`, cached under `subject`. It must depend on nothing but the subject and the precision.
 
-    `nodes` is the length of the trees that the subject and the part hold. The part may state its own `held_bytes`.
+    `nodes` is the length of the trees that the subject and the result hold. The result may state its own `held_bytes`.
     """
     now, account = precision.current(), budget.current()
     budget.spend(_LOOKUP_WORK)
-    key = (subject, now.whole, now.thrifty, IS_UNROUNDED.get())
+    key = (subject, now.whole, now.is_one_of_many, IS_UNROUNDED.get())
     entry = KEPT.get(key) or (None if now.whole else KEPT.get((key, now.cut)))
     if entry is not None and account.pays(entry.bill):
         now.note(entry.followed)
@@ -78,7 +80,7 @@ def remembered(subject: Hashable, make: Callable[[], Part], nodes: int = 0) -> P
         part = make()
         return (key, now.cut) if now.followed.is_cut else key, part
 
-    outer, now.followed = now.followed, precision.NOTHING
+    outer, now.followed = now.followed, precision.NOT_FOLLOWED
     try:
         part, bill = account.billed(keyed)
         held = 900 + 300 * len(bill.parts) + nodes * _NODE_BYTES + getattr(part, "held_bytes", 0)

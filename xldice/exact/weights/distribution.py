@@ -1,4 +1,4 @@
-"""Outcomes and their weights."""
+"""The distribution of one roll, and the ways to build one."""
 
 import math
 from bisect import bisect_left
@@ -17,17 +17,20 @@ from xldice.core.values import in_order
 from xldice.exact.weights.precision import product_work
 
 Weights = NDArray[Any]
+"""An array of weights, or of the codes or places that go with them."""
 Chance = Rational | float
 ENTRY_BYTES = 150
 """What an outcome costs while it is the key of a dictionary."""
 
 
 class Distribution:
-    """Never changed once made.
+    """A discrete probability distribution, which is never changed once made.
 
     `outcomes` are all that can happen, even where a float weight has underflowed to 0: numbers rising, then labels,
     then records.
-    `weights` are Python integers out of a whole `total`, or floats out of 1.0.
+
+    `weights` are Python integers out of an integer `total`, and then it is `whole`. Otherwise they are floats out of
+    1.0.
     """
 
     __slots__ = ("outcomes", "total", "weights", "whole")
@@ -41,6 +44,7 @@ class Distribution:
 
     @property
     def bits(self) -> int:
+        """The length of a weight in bits, for pricing work."""
         return int(self.total.bit_length()) if self.whole else 30
 
     @property
@@ -65,6 +69,7 @@ class Distribution:
         return zip(self.outcomes, self.weights.tolist(), strict=True)
 
     def share(self, weight: Any) -> Chance:
+        """A weight as a chance: a fraction if the weights are whole."""
         return Fraction(weight, self.total) if self.whole else float(weight)
 
     def chances(self, weights: Weights | None = None) -> Weights:
@@ -81,11 +86,13 @@ class Distribution:
         return Distribution(self.outcomes, self.chances(), 1.0) if self.whole else self
 
     def numeric(self, use: str) -> "Distribution":
+        """Itself, or a refusal if it can give a label or a record. `use` says what needed a number."""
         if type(last := self.outcomes[-1]) in SYMBOLIC:
             raise not_a_number(last, use)
         return self
 
     def mapped(self, change: Callable[[Any], Any]) -> "Distribution":
+        """The distribution of a function of the outcome."""
         budget.hold(len(self) * ENTRY_BYTES)
         budget.spend(len(self) * (400 + self.bits / 20))
         merged: dict[Any, Any] = {}
@@ -95,7 +102,7 @@ class Distribution:
         return tabled(merged, self.total)
 
     def where(self, kept: Sequence[bool]) -> "Distribution":
-        """The distribution given that one of these outcomes happens."""
+        """The conditional distribution, given that the outcome is one of those marked True."""
         budget.spend(len(self) * 150)
         weights = self.weights[np.array(kept, dtype=bool)]
         outcomes = compact([outcome for outcome, keep in zip(self.outcomes, kept, strict=True) if keep])
@@ -112,6 +119,7 @@ class Distribution:
 
 
 def wholes(weights: Sequence[int]) -> Weights:
+    """An array of Python integers, which cannot overflow."""
     return np.array(weights, dtype=object)
 
 
@@ -119,10 +127,12 @@ _ONE = wholes([1])
 
 
 def certain(outcome: Any) -> Distribution:
+    """The distribution with one outcome."""
     return Distribution(range(outcome, outcome + 1) if type(outcome) is int else [outcome], _ONE, 1)
 
 
 def evenly(outcomes: range) -> Distribution:
+    """The uniform distribution."""
     size = (outcomes.stop - outcomes.start) // outcomes.step
     budget.hold(size * 16)
     budget.spend(size * 10)
@@ -130,7 +140,10 @@ def evenly(outcomes: range) -> Distribution:
 
 
 def yes_or_no(yes: Any, no: Any, *, can_be: tuple[bool, bool] = (True, True)) -> Distribution:
-    """1 or 0. `can_be` says whether yes and no are possible, since a float weight of 0 does not."""
+    """The distribution of an event, from the weights of 1 and of 0.
+
+    `can_be` says whether each is possible, since a float weight of 0 may have underflowed.
+    """
     if not (can_be[0] and can_be[1]):
         return certain(int(can_be[0]))
     if isinstance(yes, float):
@@ -140,7 +153,7 @@ def yes_or_no(yes: Any, no: Any, *, can_be: tuple[bool, bool] = (True, True)) ->
 
 
 def normalised(outcomes: Sequence[Any], weights: Weights) -> Distribution:
-    """Dividing by the sum stops rounding errors from drifting one way over many steps."""
+    """A distribution from floats on any scale. Dividing by their sum stops rounding from drifting over many steps."""
     total = weights.sum()
     if total <= 0:
         budget.refuse()
@@ -148,6 +161,7 @@ def normalised(outcomes: Sequence[Any], weights: Weights) -> Distribution:
 
 
 def reduced(outcomes: Sequence[Any], weights: Weights, total: int) -> Distribution:
+    """A distribution from whole weights, put in their lowest terms."""
     if total.bit_length() > 2000:
         budget.spend(total.bit_length() ** 2 / 200)
     shared = math.gcd(total, *weights.tolist())
@@ -163,6 +177,7 @@ def compact(outcomes: list[Any]) -> Sequence[Any]:
 
 
 def tabled(weights: dict[Any, Any], total: Any) -> Distribution:
+    """A distribution from the weight of each outcome, in any order."""
     kinds = set(map(type, weights))
     budget.spend(len(weights) * (4000 if Fraction in kinds or Record in kinds else 500) + 3000)
     if Record in kinds or tuple in kinds:
@@ -179,7 +194,7 @@ def tabled(weights: dict[Any, Any], total: Any) -> Distribution:
 
 
 def from_chances(chances: dict[Any, Any]) -> Distribution:
-    """From weights on any scale: all exact, or all floats."""
+    """A distribution from the weight of each outcome, on any scale. They are all exact, or all floats."""
     if isinstance(next(iter(chances.values())), float):
         rough = tabled(chances, 1.0)
         return normalised(rough.outcomes, rough.weights)
@@ -189,7 +204,7 @@ def from_chances(chances: dict[Any, Any]) -> Distribution:
 
 
 def common_denominator(numbers: Iterable[Rational]) -> int:
-    """Charges for scaling each of the numbers by it as well."""
+    """The least common denominator. It charges for scaling each of the numbers by it as well."""
     denominators = [number.denominator for number in numbers]
     common = least_multiple(denominators)
     budget.hold(len(denominators) * common.bit_length() / 7)
@@ -206,7 +221,7 @@ def least_multiple(numbers: Iterable[int]) -> int:
 
 
 def running(weights: Weights) -> Weights:
-    """Running totals. Floats get back what each addition rounded away, so long tables keep their digits."""
+    """Running totals. Floats are compensated for what each addition rounds away, so long tables keep their digits."""
     totals = weights.cumsum()
     if weights.dtype != object and len(weights) > 2:
         before, after = totals[:-1], totals[1:]
@@ -216,6 +231,7 @@ def running(weights: Weights) -> Weights:
 
 
 def spaced(first: Rational, step: Rational, size: int) -> Sequence[Rational]:
+    """An arithmetic sequence of `size` numbers, as a range if they are whole."""
     if type(first) is type(step) is int and abs(first) + step * size < 2**62:
         return range(first, first + step * (size - 1) + 1, step)
     first, last = plain(first), plain(first + step * (size - 1))

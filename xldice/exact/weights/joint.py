@@ -15,16 +15,17 @@ from xldice.exact.weights.distribution import ENTRY_BYTES, Chance, Distribution,
 Scope = Mapping[str, Any]
 """The value of each name."""
 EXACT_FLOATS = 2**53
+"""A float holds every whole number below this exactly."""
 FLOAT_BITS = 900
-"""So many bits of ways can be counted in floats: neither they nor 1 over them is near the end of the range."""
-_PLAIN = 2**62
+"""Ways up to this many bits can be counted in floats: neither they nor their inverses are near overflow."""
+_INT64_ROOM = 2**62
 _FEW_ROWS = 300
 # Past these, sorting the keys of the rows is quicker than marking them in a table.
 _SPARSEST, _MOST_MARKS = 40, 1_000_000
 
 
 class Column(NamedTuple):
-    """A value for each row: the codes themselves, or with `values` what stands at each code. No value has two codes."""
+    """A value for each row: its code, or `values[code]` if there are `values`. No value has two codes."""
 
     codes: Weights
     values: Sequence[Any] | None = None
@@ -35,10 +36,10 @@ class Column(NamedTuple):
 
 
 def column_of(values: Sequence[Any]) -> Column:
-    if type(values) is range and abs(values.start) < _PLAIN and abs(values.stop) < _PLAIN:
+    if type(values) is range and abs(values.start) < _INT64_ROOM and abs(values.stop) < _INT64_ROOM:
         return Column(np.arange(len(values), dtype=np.int64) * values.step + values.start)
     budget.spend(2000 + 150 * len(values))
-    if set(map(type, values)) == {int} and min(values) > -_PLAIN and max(values) < _PLAIN:
+    if set(map(type, values)) == {int} and min(values) > -_INT64_ROOM and max(values) < _INT64_ROOM:
         return Column(np.array(values, dtype=np.int64))
     codes: dict[Any, int] = {}
     return Column(np.array([codes.setdefault(value, len(codes)) for value in values], dtype=np.int64), list(codes))
@@ -52,7 +53,7 @@ def _keys(codes: Weights) -> tuple[Weights, int]:
         if (span := highs[place] - low + 1) > 1:
             digits = codes[place].astype(np.int64, copy=False)
             digits, span = (digits - low if low else digits, span) if span < 2**31 else _ranked(digits)
-            if bound * span >= _PLAIN:
+            if bound * span >= _INT64_ROOM:
                 keys, bound = _ranked(keys)
             if bound > 1:
                 keys = keys * span
@@ -64,14 +65,14 @@ def _keys(codes: Weights) -> tuple[Weights, int]:
 
 
 def _ranked(numbers: Weights) -> tuple[Weights, int]:
-    """The place of each number among the different ones, and how many those are."""
+    """The dense rank of each number, and the count of distinct numbers."""
     order = numbers.argsort()
     rising, ranks = numbers[order], np.zeros(len(numbers), dtype=np.int64)
     ranks[order[1:]] = (rising[1:] != rising[:-1]).cumsum()
     return ranks, int(ranks[order[-1]]) + 1
 
 
-def _marked(numbers: Weights, bound: int) -> tuple[Weights, int]:
+def _ranked_by_marking(numbers: Weights, bound: int) -> tuple[Weights, int]:
     """As `_ranked`, without a sort, for numbers from 0 up to a modest bound."""
     is_used = np.zeros(bound, dtype=bool)
     is_used[numbers] = True
@@ -85,7 +86,10 @@ def _marked(numbers: Weights, bound: int) -> tuple[Weights, int]:
 
 
 def distinct(codes: Weights) -> tuple[Weights, Weights]:
-    """Given a line of codes for each column: one row of each kind, and for every row the place of its kind."""
+    """The distinct rows, as the index and the inverse of `np.unique`. `codes` has a line for each column.
+
+    Equal rows are of one *kind*. It gives the place of one row of each kind, and the kind of every row.
+    """
     size = codes.shape[1]
     if not len(codes) or size == 1:
         return np.zeros(1, dtype=np.intp), np.zeros(size, dtype=np.intp)
@@ -96,19 +100,19 @@ def distinct(codes: Weights) -> tuple[Weights, Weights]:
         keys, count = _ranked(keys)
         kinds = keys.astype(np.intp, copy=False)
     else:
-        kinds, count = _marked(keys.astype(np.intp, copy=False), bound)
+        kinds, count = _ranked_by_marking(keys.astype(np.intp, copy=False), bound)
     rows = np.empty(count, dtype=np.intp)
     rows[kinds] = np.arange(size)
     return rows, kinds
 
 
-def taken(codes: Weights, rows: Weights, out: Weights | None = None) -> Weights:
-    """These rows, which must all be there: numpy's check of that would take longer than the copy."""
+def take_rows(codes: Weights, rows: Weights, out: Weights | None = None) -> Weights:
+    """The codes of these rows. They must all exist, since numpy's check of that would take longer than the copy."""
     return codes.take(rows, axis=1, out=out, mode="clip")
 
 
-def summed(weights: Weights, kinds: Weights, count: int) -> Weights:
-    """The total weight of each kind."""
+def summed_by_kind(weights: Weights, kinds: Weights, count: int) -> Weights:
+    """The total weight of each of `count` kinds, given the weight and the kind of every row."""
     if weights.dtype != object:
         return np.bincount(kinds, weights, count)
     budget.spend(len(weights) * 200)
@@ -118,10 +122,12 @@ def summed(weights: Weights, kinds: Weights, count: int) -> Weights:
 
 
 class Joint:
-    """Never changed once made. A row stays even if its float weight is 0, since it can still happen.
+    """A joint distribution, which is never changed once made. `codes` has a line for each of `names`.
 
     The weights are out of `total`. If that is an `int` they are whole: floats while those are exact, and then Python's
     integers. They need not add up to the total, since a joint may be one branch of a roll, or the start of many rolls.
+
+    A row stays even if its float weight is 0, since it can still happen.
     """
 
     __slots__ = ("codes", "fixed", "names", "total", "values", "weights")
@@ -148,20 +154,17 @@ class Joint:
 
     @classmethod
     def certain(cls, scope: Scope) -> "Joint":
+        """One row, in which every name is fixed."""
         return cls([], np.zeros((0, 1), dtype=np.int64), {}, scope, np.ones(1), 1)
 
     @classmethod
     def single(cls, name: str, roll: Distribution) -> "Joint":
+        """A roll as a joint of one name."""
         return cls.rolled({name: column_of(roll.outcomes)}, roll.weights, roll.total)
 
     @classmethod
-    def single_of(cls, name: str, column: Column, weights: Weights, total: Any) -> "Joint":
-        """As `rolled`, of one column."""
-        return cls.rolled({name: column}, weights, total)
-
-    @classmethod
     def rolled(cls, columns: Mapping[str, Column], weights: Weights, total: Any) -> "Joint":
-        """From weights as a `Distribution` holds them."""
+        """A joint of these columns, from weights in the type that a `Distribution` holds."""
         is_small = type(total) is int and total < EXACT_FLOATS
         return cls.of(columns, {}, weights.astype(np.float64) if is_small else weights, total)
 
@@ -187,23 +190,25 @@ class Joint:
         return Column(codes.repeat(len(self)), values)
 
     def weighted(self, weights: Weights, total: Any) -> "Joint":
+        """The same rows with other weights."""
         return Joint(self.names, self.codes, self.values, self.fixed, weights, total)
 
     def rows(self, index: Weights) -> "Joint":
+        """The rows at these places."""
         budget.spend(4000 + len(index) * (3 + 2 * len(self.names)))
         codes = self.codes.take(index, axis=1)
         return Joint(self.names, codes, self.values, self.fixed, self.weights[index], self.total)
 
     def merged(self) -> "Joint":
-        """With equal rows made one."""
+        """The joint with equal rows made one, and their weights added."""
         if len(self) == 1:
             return self
         rows, kinds = distinct(self.codes)
-        weights = summed(self.weights, kinds, len(rows))
-        return Joint(self.names, taken(self.codes, rows), self.values, self.fixed, weights, self.total)
+        weights = summed_by_kind(self.weights, kinds, len(rows))
+        return Joint(self.names, take_rows(self.codes, rows), self.values, self.fixed, weights, self.total)
 
     def groups(self, names: Iterable[str]) -> tuple[list[Scope], Weights]:
-        """Each way that these names fall, and for every row which of those it has."""
+        """The distinct scopes that these names have in the rows, and for every row the place of its scope."""
         names = sorted(names)
         varying = [name for name in names if name in self.names]
         if not varying:
@@ -216,9 +221,9 @@ class Joint:
         return [dict(zip(varying, row, strict=True), **fixed) for row in zip(*lists, strict=True)], kinds
 
     def exact_weights(self) -> Weights:
-        """As a `Distribution` holds them."""
-        is_disguised = self.whole and self.weights.dtype != object
-        return self.weights.astype(np.int64).astype(object) if is_disguised else self.weights
+        """Its weights in the type that a `Distribution` holds: Python integers, if they are whole."""
+        is_held_in_floats = self.whole and self.weights.dtype != object
+        return self.weights.astype(np.int64).astype(object) if is_held_in_floats else self.weights
 
     def in_floats(self) -> "Joint":
         if not self.whole:
@@ -230,16 +235,21 @@ class Joint:
         return self.weights if total < EXACT_FLOATS else self.exact_weights()
 
     def times(self, chance: Chance) -> "Joint":
+        """The joint with every weight multiplied by a chance."""
         if chance == 1:
             return self
-        if not isinstance(chance, float) and self.whole and stays_whole(total := self.total * chance.denominator, self):
+        if (
+            not isinstance(chance, float)
+            and self.whole
+            and _stays_whole(total := self.total * chance.denominator, self)
+        ):
             return self.weighted(self.out_of(total) * chance.numerator, total)
         return self.weighted(self.in_floats().weights * float(chance), 1.0)
 
     def distribution(self, column: Column) -> Distribution:
-        """The weights of one column's values."""
+        """The marginal distribution of one column."""
         rows, kinds = distinct(column.codes[None])
-        totals = self.weighted(summed(self.weights, kinds, len(rows)), self.total).exact_weights()
+        totals = self.weighted(summed_by_kind(self.weights, kinds, len(rows)), self.total).exact_weights()
         outcomes = Column(column.codes[rows], column.values).listed()
         return tabled(dict(zip(outcomes, totals.tolist(), strict=True)), self.total)
 
@@ -247,8 +257,8 @@ class Joint:
         return Fraction(int(weight), self.total) if self.whole else float(weight)
 
 
-def stays_whole(total: int, *sized: Any) -> bool:
-    """Whether tables of these sizes keep whole weights out of this total. If so, the work of long ones is charged."""
+def _stays_whole(total: int, *sized: Any) -> bool:
+    """Whether tables as long as these keep whole weights out of this total. If so, any long integers are charged."""
     if total < EXACT_FLOATS:
         return True
     rows, bits = sum(map(len, sized)), total.bit_length()
@@ -257,14 +267,14 @@ def stays_whole(total: int, *sized: Any) -> bool:
 
 
 def stacked(parts: Sequence[Joint]) -> Joint:
-    """All their rows. They have the same names, but a name may be fixed in some and vary in others."""
+    """All the rows of these joints, not merged. They have the same names, but a name may be fixed in only some."""
     first = parts[0]
     if len(parts) == 1:
         return first
     budget.hold(sum(part.codes.nbytes + part.weights.nbytes for part in parts))
     budget.spend(sum(5000 + len(part) * (4 + 3 * len(part.names)) for part in parts))
     total: Any = least_multiple(part.total for part in parts) if all(part.whole for part in parts) else None
-    if total and stays_whole(total, *parts):
+    if total and _stays_whole(total, *parts):
         weights = [part.out_of(total) * (total // part.total) if part.total < total else part.weights for part in parts]
     else:
         weights, total = [part.in_floats().weights for part in parts], 1.0
@@ -277,7 +287,7 @@ def stacked(parts: Sequence[Joint]) -> Joint:
     if all(list(part.names) == names and _same_values(part, first) for part in parts):
         codes = np.concatenate([part.codes for part in parts], axis=1)
         return Joint(names, codes, first.values, fixed, np.concatenate(weights), total)
-    columns = {name: _end_to_end([part.column(name) for part in parts]) for name in names}
+    columns = {name: _concatenated([part.column(name) for part in parts]) for name in names}
     return Joint.of(columns, fixed, np.concatenate(weights), total)
 
 
@@ -286,7 +296,7 @@ def _same_values(one: Joint, other: Joint) -> bool:
     return all(one.values.get(name) is other.values.get(name) for name in one.names)
 
 
-def _end_to_end(columns: list[Column]) -> Column:
+def _concatenated(columns: list[Column]) -> Column:
     if all(column.values is columns[0].values for column in columns):
         return Column(np.concatenate([column.codes for column in columns]), columns[0].values)
     codes: dict[Any, int] = {}
@@ -300,12 +310,12 @@ def _end_to_end(columns: list[Column]) -> Column:
 
 
 def strides_of(spans: Sequence[int]) -> list[int]:
-    """Where columns with so many values each are the digits of one number: what a 1 is worth in each."""
+    """The place value of each digit of a mixed-radix number, whose digits have these many values each."""
     return [math.prod(spans[:place]) for place in range(len(spans))]
 
 
-def fanned(counts: Weights) -> tuple[Weights, Weights]:
-    """For rows that each become so many: the row that each new one comes from, and its number among those from 0."""
+def fanned_out(counts: Weights) -> tuple[Weights, Weights]:
+    """Repeats row i `counts[i]` times. Gives the origin of each new row, and its number among that origin's, from 0."""
     _keep_freed_memory()
     origins = np.arange(len(counts)).repeat(counts)
     numbers = np.arange(len(origins))
@@ -320,20 +330,20 @@ def _keep_freed_memory() -> None:
 
 
 def batches(counts: Weights, row_bytes: float, most_bytes: float = 40e6) -> Iterator[slice]:
-    """Stretches of rows, such that each is of a modest size once its rows have become so many."""
+    """Slices of the rows, each of which stays a modest size when its row i becomes `counts[i]` rows."""
     reached, most = counts.cumsum(dtype=np.float64), min(400_000, most_bytes / row_bytes)
     stops = np.searchsorted(reached, np.arange(most, reached[-1], most)).tolist() if reached[-1] > most else []
     return (slice(start, stop) for start, stop in zip([0, *stops], [*stops, len(counts)], strict=True) if start < stop)
 
 
 def joined(joint: Joint, kinds: Weights, parts: Sequence[Joint]) -> Iterator[Joint]:
-    """Each row beside each row of the part for its kind, with the product of their weights. It comes in batches."""
+    """The join of each row with the part for its kind, in batches. A pair of rows has the product of their weights."""
     sizes = np.array([len(part) for part in parts], dtype=np.intp)
     return joined_to(joint, stacked(parts), (sizes.cumsum() - sizes)[kinds], sizes[kinds])
 
 
 def joined_by(joint: Joint, kinds: Weights, parts: Joint, kind: str) -> Iterator[Joint]:
-    """As `joined`, where the parts are one joint, whose column of this name says which kind each row is for."""
+    """As `joined`, where the parts are stacked in one joint, whose column named `kind` tells them apart."""
     own = parts.column(kind).codes.astype(np.intp)
     sizes, parts = np.bincount(own), parts.rows(own.argsort(kind="stable"))
     columns = {name: parts.column(name) for name in parts.names if name != kind}
@@ -342,11 +352,11 @@ def joined_by(joint: Joint, kinds: Weights, parts: Joint, kind: str) -> Iterator
 
 
 def joined_to(joint: Joint, other: Joint, starts: Weights, counts: Weights) -> Iterator[Joint]:
-    """Each row beside so many rows of the other, from its start on."""
+    """As `joined`, where row i is paired with `counts[i]` rows of the other joint, from `starts[i]` on."""
     pairs, names = int(counts.sum(dtype=np.int64)), [*joint.names, *other.names]
     budget.spend(20_000 + pairs * (15 + 4 * len(names)))
     budget.foresee(pairs * 30)
-    if joint.whole and other.whole and stays_whole(total := joint.total * other.total, range(min(pairs, 2**30))):
+    if joint.whole and other.whole and _stays_whole(total := joint.total * other.total, range(min(pairs, 2**30))):
         ours, theirs = joint.out_of(total), other.out_of(total)
     else:
         ours, theirs, total = joint.in_floats().weights, other.in_floats().weights, 1.0
@@ -361,23 +371,23 @@ def joined_to(joint: Joint, other: Joint, starts: Weights, counts: Weights) -> I
             codes[:width], codes[width:] = joint.codes[:, batch, None], other.codes[:, None]
             yield Joint(names, codes.reshape(len(names), weights.size), values, fixed, weights.ravel(), total)
             continue
-        origins, numbers = fanned(counts[batch])
+        origins, numbers = fanned_out(counts[batch])
         left, right = origins + batch.start, starts[batch][origins] + numbers
         codes = np.empty((len(names), len(left)), dtype=np.int64)
-        taken(joint.codes, left, codes[:width])
-        taken(other.codes, right, codes[width:])
+        take_rows(joint.codes, left, codes[:width])
+        take_rows(other.codes, right, codes[width:])
         yield Joint(names, codes, values, fixed, ours[left] * theirs[right], total)
 
 
 class Pile:
-    """Joints with the same names, gathered into one. It merges as it grows, so memory stays bounded."""
+    """Collects joints of the same names into one. It merges them as it grows, so memory stays bounded."""
 
     def __init__(self) -> None:
         self._parts: list[Joint] = []
         self._rows = 0
 
     def add(self, joint: Joint) -> None:
-        """The joint has no two equal rows."""
+        """Adds a joint that has no two equal rows."""
         self._parts.append(joint)
         self._rows += len(joint)
         if len(self._parts) > 1 and self._rows > 2 * len(self._parts[0]) + 500_000:
@@ -385,7 +395,7 @@ class Pile:
 
     @property
     def first(self) -> Joint:
-        """Some of its rows, no two of them equal: all that it had when it last merged."""
+        """The rows that it had when it last merged, or else those of the first joint added."""
         return self._parts[0]
 
     @property
@@ -393,6 +403,7 @@ class Pile:
         return not self._parts
 
     def joint(self) -> Joint:
+        """All its rows, merged."""
         if len(self._parts) > 1:
             # The parts are let go before the merge needs its own memory.
             self._parts = [stacked(self._parts)]

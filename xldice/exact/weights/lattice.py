@@ -29,7 +29,7 @@ def shared_step(numbers: Sequence[Rational]) -> Rational:
 
 
 def step_of(roll: Distribution) -> Rational:
-    """0 for a roll with one outcome."""
+    """The largest step of a lattice that holds all of a roll's outcomes. It is 0 for a roll with one outcome."""
     outcomes = roll.outcomes
     if isinstance(outcomes, range):
         return outcomes.step if len(outcomes) > 1 else 0
@@ -38,17 +38,18 @@ def step_of(roll: Distribution) -> Rational:
 
 
 def points(roll: Distribution, step: Rational) -> int:
-    """How many points lie from its least outcome to its greatest. Past any budget, the count is capped."""
+    """The number of points from a roll's least outcome to its greatest, capped far past any budget."""
     return min(int((roll.outcomes[-1] - roll.outcomes[0]) // step) + 1, 10**30)
 
 
 def places(roll: Distribution, step: Rational) -> list[int]:
+    """The place of each outcome on the lattice, counted from the least."""
     first = roll.outcomes[0]
     return [(outcome - first) // step for outcome in roll.outcomes]
 
 
-def spread(roll: Distribution, step: Rational, weights: Weights | None = None) -> Weights:
-    """Its weights, or others for the same outcomes, with 0 at the points between."""
+def dense_weights(roll: Distribution, step: Rational, weights: Weights | None = None) -> Weights:
+    """A weight for every point: the roll's, or else these, with 0 between its outcomes."""
     weights = roll.weights if weights is None else weights
     size = points(roll, step)
     if size == len(weights):
@@ -60,10 +61,13 @@ def spread(roll: Distribution, step: Rational, weights: Weights | None = None) -
     return full
 
 
-def gathered(
+def from_dense(
     first: Rational, step: Rational, weights: Weights, total: int | float, possible: Weights | None = None
 ) -> Distribution:
-    """The reverse of `spread`. Whole weights show what is possible; floats need telling, unless everything is."""
+    """The distribution with these weights at the points from `first` on, without the points that cannot happen.
+
+    A float weight of 0 may have underflowed, so for floats `possible` says which can. None means all.
+    """
     if type(total) is int:
         possible = weights != 0
     outcomes = spaced(first, step, len(weights))
@@ -75,8 +79,8 @@ def gathered(
     return Distribution(compact([outcomes[place] for place in kept.tolist()]), weights[kept], total)
 
 
-def counted(first: Rational, step: Rational, ways: list[int], total: int) -> Distribution:
-    """As `gathered`, from a list of whole weights."""
+def from_ways(first: Rational, step: Rational, ways: list[int], total: int) -> Distribution:
+    """As `from_dense`, for a list of whole weights."""
     outcomes = spaced(first, step, len(ways))
     if not all(ways):
         budget.hold((len(ways) - ways.count(0)) * 50)
@@ -86,18 +90,18 @@ def counted(first: Rational, step: Rational, ways: list[int], total: int) -> Dis
 
 
 def unpacked(polynomial: int, field: int, size: int) -> list[int]:
-    """So many coefficients of a polynomial that is held as one integer, with a field of so many bytes for each."""
+    """The first `size` coefficients of a polynomial that is held as one integer, with `field` bytes for each."""
     data = polynomial.to_bytes(field * size, "little")
     return [int.from_bytes(data[at : at + field], "little") for at in range(0, len(data), field)]
 
 
-def marks(roll: Distribution, step: Rational) -> Weights:
+def indicator(roll: Distribution, step: Rational) -> Weights:
     """1 at each point that is an outcome, and 0 at the others."""
-    return spread(roll, step, np.ones(len(roll)))
+    return dense_weights(roll, step, np.ones(len(roll)))
 
 
 def reachable(first: Weights, second: Weights) -> Weights:
-    """Which sums two sets of marks can make. Counts are whole, so an FFT's rounding does no harm here."""
+    """The indicator of the sums of two sets, from theirs. Counts are whole, so an FFT's rounding does no harm."""
     size = len(first) + len(second) - 1
     if len(first) * len(second) < 200 * size:
         budget.spend(convolution_work(len(first), len(second)))
@@ -113,6 +117,7 @@ def convolution_work(size: float, other: float) -> float:
 
 
 def _above_zero(chances: Weights) -> tuple[int, Weights]:
+    """The chances without the zeros at either end, after the place where they then start."""
     if chances[0] and chances[-1]:
         return 0, chances
     seen = chances > 0

@@ -29,8 +29,8 @@ PAIR_WORK = 450
 HOLDS = {symbol: tuple(holds(side, 0) for side in (-1, 0, 1)) for symbol, holds in COMPARISONS.items()}
 
 
-def alike(a: Distribution, b: Distribution, products: float) -> tuple[Distribution, Distribution]:
-    """Both in whole numbers if that many products of their weights are affordable, or else both in floats."""
+def _in_one_type(a: Distribution, b: Distribution, products: float) -> tuple[Distribution, Distribution]:
+    """Both rolls in whole weights, if that many products of their weights are affordable, and else both in floats."""
     if a.whole and b.whole:
         each = product_work(a.bits, b.bits)
         if stays_whole(products * (each - 90), products * 100):
@@ -39,11 +39,12 @@ def alike(a: Distribution, b: Distribution, products: float) -> tuple[Distributi
 
 
 def pairwise(operation: Callable[[Any, Any], Any], a: Distribution, b: Distribution) -> Distribution:
+    """The distribution of any operation, applied to every pair of outcomes."""
     fractions = Fraction in map(type, [*a.outcomes[:20], *b.outcomes[:20]])
     budget.hold(max(len(a), len(b)) * ENTRY_BYTES)
     long = any(type(end) is int and abs(end) >> 30 for end in (a.outcomes[0], a.outcomes[-1], b.outcomes[-1]))
     budget.spend(len(a) * len(b) * PAIR_WORK * (1 + 5 * fractions + 2 * long))
-    a, b = alike(a, b, len(a) * len(b))
+    a, b = _in_one_type(a, b, len(a) * len(b))
     merged: dict[Any, Any] = {}
     right = list(b.items())
     entry_bytes = ENTRY_BYTES + (a.bits + b.bits) / 8
@@ -55,12 +56,12 @@ def pairwise(operation: Callable[[Any, Any], Any], a: Distribution, b: Distribut
     return tabled(merged, a.total * b.total)
 
 
-def _below(roll: Distribution) -> Weights:
+def _weights_below(roll: Distribution) -> Weights:
     """At each place, and one past the last, the weight of the outcomes before it."""
     return np.concatenate((np.zeros(1, dtype=roll.weights.dtype), running(roll.weights)))
 
 
-def _above(roll: Distribution) -> Weights:
+def _weights_from(roll: Distribution) -> Weights:
     """At each place, and one past the last, the weight of the outcomes from it on."""
     return np.concatenate((running(roll.weights[::-1])[::-1], np.zeros(1, dtype=roll.weights.dtype)))
 
@@ -84,19 +85,20 @@ def versus(a: Distribution, b: Distribution) -> tuple[list[Any], list[bool]]:
     if len(a) > len(b):
         weights, possible = versus(b, a)
         return weights[::-1], possible[::-1]
-    a, b = alike(a.numeric(ORDERING), b.numeric(ORDERING), 3 * len(a))
+    a, b = _in_one_type(a.numeric(ORDERING), b.numeric(ORDERING), 3 * len(a))
     budget.spend(15_000 + len(b) * (120 + b.bits / 10 if b.whole else 30))
     lower, upper = _places(a.outcomes, b.outcomes)
     ties = upper > lower
     weights = [
-        (a.weights * _above(b)[upper]).sum(),
+        (a.weights * _weights_from(b)[upper]).sum(),
         (a.weights[ties] * b.weights[lower[ties]]).sum(),
-        (a.weights * _below(b)[lower]).sum(),
+        (a.weights * _weights_below(b)[lower]).sum(),
     ]
     return weights, [a.outcomes[0] < b.outcomes[-1], bool(ties.any()), a.outcomes[-1] > b.outcomes[0]]
 
 
 def compare(comparison: str, a: Distribution, b: Distribution) -> Distribution:
+    """The distribution of a comparison of two rolls, as 1 or 0."""
     if comparison in ("=", "<>") and (a.numbers < len(a) or b.numbers < len(b)):
         budget.spend((len(a) + len(b)) * 500)
         ranks = {outcome: rank for rank, outcome in enumerate([*a.outcomes, *b.outcomes])}
@@ -109,7 +111,7 @@ def compare(comparison: str, a: Distribution, b: Distribution) -> Distribution:
 
 
 def passing(roll: Distribution, comparison: str, target: Any) -> Distribution:
-    """1 if the roll passes a test against one number."""
+    """The distribution of a comparison of a roll of numbers with one target, as 1 or 0."""
     budget.spend(6000 + len(roll) * (50 + roll.bits / 20 if roll.whole else 2))
     size = len(roll)
     lower = bisect_left(roll.outcomes, target)
@@ -124,11 +126,14 @@ def passing(roll: Distribution, comparison: str, target: Any) -> Distribution:
 
 
 def passing_each(roll: Distribution, comparison: str, targets: Sequence[Any]) -> tuple[Weights, Weights]:
-    """For failing and then for passing a test against each target: its weight, and whether it can happen."""
+    """As `passing`, for many targets. Gives the weights, and whether each can happen.
+
+    Both arrays have a row for failing and a row for passing, and a column for each target.
+    """
     budget.spend(15_000 + len(roll) * (120 + roll.bits / 10 if roll.whole else 30))
     lower, upper = _places(targets, roll.outcomes)
     ties = upper > lower
-    sides = (_below(roll)[lower], np.where(ties, roll.weights[upper - 1], 0), _above(roll)[upper])
+    sides = (_weights_below(roll)[lower], np.where(ties, roll.weights[upper - 1], 0), _weights_from(roll)[upper])
     weights, possible = np.zeros((2, len(targets)), roll.weights.dtype), np.zeros((2, len(targets)), bool)
     for holds, side, can in zip(HOLDS[comparison], sides, (lower > 0, ties, upper < len(roll)), strict=True):
         weights[int(holds)] += side
@@ -137,11 +142,12 @@ def passing_each(roll: Distribution, comparison: str, targets: Sequence[Any]) ->
 
 
 def truth(roll: Distribution) -> Distribution:
+    """The distribution of a roll as a condition: 1 unless it is 0."""
     return roll if roll.outcomes == range(2) else passing(roll.numeric("a condition"), "<>", 0)
 
 
 def clamped(roll: Distribution, bound: Any, *, is_floor: bool) -> Distribution:
-    """The higher of a roll and a number, or else the lower."""
+    """The distribution of the higher of a roll and `bound` if that is a floor, and else of the lower."""
     outcomes, size = roll.outcomes, len(roll)
     place = bisect_right(outcomes, bound) if is_floor else bisect_left(outcomes, bound)
     kept, moved = (slice(place, size), slice(place)) if is_floor else (slice(place), slice(place, size))
@@ -166,18 +172,18 @@ def higher(a: Distribution, b: Distribution) -> Distribution:
         budget.hold((len(a) + len(b)) * ENTRY_BYTES)
         budget.spend((len(a) + len(b)) * 500)
         outcomes = compact(sorted(outcome for outcome in {*a.outcomes, *b.outcomes} if outcome >= floor))
-    a, b = alike(a, b, 2 * len(outcomes))
+    a, b = _in_one_type(a, b, 2 * len(outcomes))
     budget.hold(len(outcomes) * (100 + (a.bits + b.bits) / 4))
     budget.spend(30_000 + len(outcomes) * (500 if a.whole else 80))
     (a_lower, a_upper), (b_lower, b_upper) = _places(outcomes, a.outcomes), _places(outcomes, b.outcomes)
     a_here = np.where(a_upper > a_lower, a.weights[a_upper - 1], 0)
     b_here = np.where(b_upper > b_lower, b.weights[b_upper - 1], 0)
-    weights = a_here * _below(b)[b_upper] + b_here * _below(a)[a_lower]
+    weights = a_here * _weights_below(b)[b_upper] + b_here * _weights_below(a)[a_lower]
     return Distribution(outcomes, weights, a.total * b.total) if a.whole else normalised(outcomes, weights)
 
 
 def by_doubling(join: Callable[[Rolled, Rolled], Rolled], roll: Rolled, times: int) -> Rolled:
-    """`times` rolls joined into one, in about log2(times) steps."""
+    """Exponentiation by squaring: `times` copies of a roll joined into one, in about log2(times) joins."""
     joined = roll
     for bit in bin(times)[3:]:
         joined = join(joined, joined)

@@ -28,14 +28,15 @@ _WHOLE_TABLE_BYTES = 24 * 2**20
 
 
 class TooShallowError(Exception):
-    """The answer hangs on a chance so near the cut that the roll must be followed deeper."""
+    """The answer depends on a chance so near the cut that the roll must be followed deeper."""
 
 
 class Followed(NamedTuple):
     """How far the endless parts of a roll were followed, which bounds what the rest of them can add."""
 
     is_cut: bool = False
-    bursts: float = 0
+    """Whether any chance was left out."""
+    explosions: float = 0
     """The most times that one die exploded."""
     steps: float = 0
     """The steps after which a loop had less chance left than the cut."""
@@ -47,19 +48,22 @@ class Followed(NamedTuple):
     """How deep calls went, if they were cut."""
 
 
-NOTHING = Followed()
+NOT_FOLLOWED = Followed()
 
 
 class Precision:
-    """Holds inside `with Precision(...):`. With `whole`, nothing may be rounded or cut."""
+    """The precision of one question, in force inside `with Precision(...):`.
 
-    __slots__ = ("cut", "followed", "outer", "thrifty", "whole")
+    Each endless part may leave out a chance of `cut`. With `whole`, nothing may be rounded or cut.
+    """
+
+    __slots__ = ("cut", "followed", "is_one_of_many", "outer", "whole")
 
     def __init__(self, cut: float = CUTS[0], *, whole: bool = False) -> None:
         self.cut, self.whole = cut, whole
-        self.thrifty = False
-        """Whether this is one of many like parts, so that whole numbers are worth only what floats would cost."""
-        self.followed = NOTHING
+        self.is_one_of_many = False
+        """Set by `among`: whole numbers are used only where they cost next to nothing, or less than floats."""
+        self.followed = NOT_FOLLOWED
 
     def __enter__(self) -> "Precision":
         self.outer = _current.set(self)
@@ -69,9 +73,10 @@ class Precision:
         _current.reset(self.outer)
 
     def note(self, followed: Followed) -> None:
-        if followed is not NOTHING:
+        """Records how far one more part was followed."""
+        if followed is not NOT_FOLLOWED:
             furthest: Iterator[Any] = map(max, self.followed, followed)
-            self.followed = followed if self.followed is NOTHING else Followed(*furthest)
+            self.followed = followed if self.followed is NOT_FOLLOWED else Followed(*furthest)
 
 
 _current: ContextVar[Precision | None] = ContextVar("precision", default=None)
@@ -82,7 +87,7 @@ def current() -> Precision:
 
 
 class among:
-    """Holds inside `with among(parts):`, for work on so many like parts."""
+    """Inside `with among(parts):`, weights turn to floats sooner if there are many like parts to work out."""
 
     __slots__ = ("_now", "_parts", "_was")
 
@@ -91,10 +96,10 @@ class among:
 
     def __enter__(self) -> None:
         self._now = now = current()
-        self._was, now.thrifty = now.thrifty, now.thrifty or self._parts > _MANY_PARTS
+        self._was, now.is_one_of_many = now.is_one_of_many, now.is_one_of_many or self._parts > _MANY_PARTS
 
     def __exit__(self, *raised: object) -> None:
-        self._now.thrifty = self._was
+        self._now.is_one_of_many = self._was
 
 
 def allowance() -> float:
@@ -102,11 +107,11 @@ def allowance() -> float:
     precision = current()
     if precision.whole:
         return math.inf
-    return _NEGLIGIBLE if precision.thrifty else _STEP_ALLOWANCE
+    return _NEGLIGIBLE if precision.is_one_of_many else _STEP_ALLOWANCE
 
 
 def stays_whole(work: float, float_work: float = 0, table_bytes: float = 0) -> bool:
-    """Whether to do a step in whole numbers. If so, its work is charged."""
+    """Whether to do a step in whole numbers, given its work in those and in floats. If so, that work is charged."""
     if work > max(float_work, allowance()) or (table_bytes > _WHOLE_TABLE_BYTES and not current().whole):
         return False
     budget.hold(table_bytes)
@@ -114,8 +119,8 @@ def stays_whole(work: float, float_work: float = 0, table_bytes: float = 0) -> b
     return True
 
 
-def cut(followed: Followed = NOTHING) -> float:
-    """The chance that the caller may leave out of an endless roll."""
+def cut(followed: Followed = NOT_FOLLOWED) -> float:
+    """The chance that the caller may leave out of an endless roll. Records the cut, or refuses if none is allowed."""
     precision = current()
     if precision.whole:
         raise Impossible("this roll is endless and xldice cannot give its true fraction: use DICE_MEAN or DICE_PROB")

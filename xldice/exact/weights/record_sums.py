@@ -17,8 +17,8 @@ _SMALL = 2**31
 _FEW_PAIRS = 40
 
 
-def summed(rolls: Sequence[tuple[int, Distribution]]) -> Distribution:
-    """The total of so many of each roll."""
+def total(rolls: Sequence[tuple[int, Distribution]]) -> Distribution:
+    """The distribution of the total, given how many there are of each roll."""
     outcomes = [outcome for _, roll in rolls for outcome in roll.outcomes]
     budget.spend(len(outcomes) * 1500)
     dice = sum(count for count, _ in rolls)
@@ -29,15 +29,15 @@ def summed(rolls: Sequence[tuple[int, Distribution]]) -> Distribution:
             result = pairwise(OPERATORS["+"], result, roll)
         return result
     names = list(dict.fromkeys(name for outcome in outcomes for name in fields_of(outcome)))
-    total = _joint(names, [0], np.ones(1, dtype=object), 1)
+    so_far = _joint(names, [0], np.ones(1, dtype=object), 1)
     for count, roll in rolls:
         die = _joint(names, roll.outcomes, roll.weights, roll.total)
         for _ in budget.paced(range(count)):
-            total = _added(total, die)
-    budget.hold(len(total) * (ENTRY_BYTES + 250 + 30 * len(names)))
-    budget.spend(len(total) * (6000 + 500 * len(names)))
-    totals = [records.record(dict(zip(names, row, strict=True))) for row in total.codes.T.tolist()]
-    return tabled(dict(zip(totals, total.exact_weights().tolist(), strict=True)), total.total)
+            so_far = _added(so_far, die)
+    budget.hold(len(so_far) * (ENTRY_BYTES + 250 + 30 * len(names)))
+    budget.spend(len(so_far) * (6000 + 500 * len(names)))
+    totals = [records.record(dict(zip(names, row, strict=True))) for row in so_far.codes.T.tolist()]
+    return tabled(dict(zip(totals, so_far.exact_weights().tolist(), strict=True)), so_far.total)
 
 
 def _is_small(outcome: Any) -> bool:
@@ -47,17 +47,18 @@ def _is_small(outcome: Any) -> bool:
     return all(type(value) is int and abs(value) < _SMALL for value in fields_of(outcome).values())
 
 
-def _joint(names: list[str], outcomes: Sequence[Any], weights: Any, total: Any) -> Joint:
+def _joint(names: list[str], outcomes: Sequence[Any], weights: Any, out_of: Any) -> Joint:
     budget.hold(len(outcomes) * len(names) * 16)
     budget.spend(len(outcomes) * len(names) * 150)
     rows = [fields_of(outcome) for outcome in outcomes]
     columns = {name: Column(np.array([row.get(name, 0) for row in rows], dtype=np.int64)) for name in names}
-    return Joint.rolled(columns, weights, total)
+    return Joint.rolled(columns, weights, out_of)
 
 
-def _added(total: Joint, die: Joint) -> Joint:
-    pile, width = Pile(), len(total.names)
-    for pairs in joined_to(total, die, np.zeros(len(total), dtype=np.intp), np.full(len(total), len(die))):
+def _added(so_far: Joint, die: Joint) -> Joint:
+    """The sum of two independent records, each a joint of the same fields."""
+    pile, width = Pile(), len(so_far.names)
+    for pairs in joined_to(so_far, die, np.zeros(len(so_far), dtype=np.intp), np.full(len(so_far), len(die))):
         codes = pairs.codes[:width] + pairs.codes[width:]
-        pile.add(Joint(total.names, codes, {}, {}, pairs.weights, pairs.total).merged())
+        pile.add(Joint(so_far.names, codes, {}, {}, pairs.weights, pairs.total).merged())
     return pile.joint()

@@ -9,7 +9,7 @@ import numpy as np
 from xldice import budget
 from xldice.exact.weights import lattice
 from xldice.exact.weights.distribution import Distribution, Weights, running, wholes
-from xldice.exact.weights.joint import batches, fanned
+from xldice.exact.weights.joint import batches, fanned_out
 from xldice.exact.weights.precision import product_work
 
 # Within these a roll's own table is answered too, so a cell of a sweep is refused no less than a single call.
@@ -18,7 +18,7 @@ _LEAST_CHANCE = 1e-300
 
 
 def most_dice(die: Distribution) -> int:
-    """How many of this die these methods serve: none, unless its faces are whole and close together."""
+    """The most dice of this kind that these methods serve. It is 0 unless the faces are whole and close together."""
     faces = die.outcomes
     if not (die.whole and 1 < len(faces) <= _MOST_FACES and all(type(face) is int for face in faces)):
         return 0
@@ -32,10 +32,10 @@ def _moments_work(die: Distribution, count: int, keep: int) -> float:
 
 
 def raw_moments(die: Distribution, count: int, keep: int) -> tuple[Weights, Weights, int]:
-    """For keeping 0 to `keep` dice: the total and its square, each summed over all the rolls, and how many those are.
+    """For each keep from 0 to `keep`, the kept total and its square, summed over all rolls. Then the number of rolls.
 
-    Start as if every kept die showed the top face. Then for each gap between faces, a roll with only a dice above
-    the gap has (kept - a) kept dice below it, each of which loses the width of the gap.
+    Start as if every kept die showed the top face. Then for each gap between faces, a roll with only a dice above the
+    gap has (kept - a) kept dice below it, each of which loses the width of the gap.
     """
     budget.spend(_moments_work(die, count, keep))
     faces, weights, keep = list(die.outcomes), die.weights.tolist(), max(keep, 1)
@@ -71,7 +71,7 @@ def versus(die: Distribution, counts: Weights, keeps: Weights, targets: Weights)
     Each row keeps from one to all of its dice. Given the lowest face kept and how many dice are above it, those dice
     are independent, and the table of their total is the same for every row.
     """
-    chances, most, keep = lattice.spread(die, 1, die.chances()), int(counts.max()), int(keeps.max())
+    chances, most, keep = lattice.dense_weights(die, 1, die.chances()), int(counts.max()), int(keeps.max())
     if die.chances().min() ** most < _LEAST_CHANCE:
         return None
     budget.spend(len(die) * (most * 25_000 + keep * keep * len(chances) * 20 + int(keeps.sum()) * 25))
@@ -83,7 +83,7 @@ def versus(die: Distribution, counts: Weights, keeps: Weights, targets: Weights)
         tables = _excesses(chances[place:], keep)
         columns = (targets - keeps * (die.outcomes[0] + place) + 1).clip(0, tables.shape[2] - 1)
         for rows in batches(keeps, 400):
-            row, dice = fanned(keeps[rows])
+            row, dice = fanned_out(keeps[rows])
             own = row + rows.start
             weights = higher[counts[own], dice] * ties[counts[own] - dice, keeps[own] - dice]
             cells = dice * tables.shape[2] + columns[own]
@@ -103,9 +103,10 @@ def _binomials(most: int, yes: float, no: float) -> Weights:
 
 
 def _excesses(chances: Weights, keep: int) -> Weights:
-    """For each number of dice above the first face: their chances to exceed it by less, as much and more in all.
+    """The chances that dice above the first face exceed it in all by less than, just, and more than an amount.
 
-    The columns are for the amounts from -1 to one past the most.
+    Each of the three tables has a row for each number of dice, and a column for each amount from -1 to one past the
+    most.
     """
     one = np.r_[0, chances[1:] / (chances[1:].sum() or 1)]
     tables, total = np.zeros((3, keep, (keep - 1) * (len(one) - 1) + 3)), np.ones(1)

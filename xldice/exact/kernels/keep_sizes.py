@@ -15,7 +15,7 @@ _SCALE = 2.0**900
 
 
 def highest_of_sizes(groups: Sequence[tuple[int, Distribution]], keep: int) -> Distribution | None:
-    """Each group is so many dice of one kind. None unless the kinds differ only in where their faces stop.
+    """As `keep.highest`. None unless the kinds of dice differ only in where their faces stop.
 
     From a d8's top face down, a d12 that has yet to show is one more d8. So the faces are taken from the top, with a
     table whose row a has the rolls in which a dice have shown, by how far they exceed the present face in all.
@@ -42,7 +42,7 @@ def highest_of_sizes(groups: Sequence[tuple[int, Distribution]], keep: int) -> D
         rows[:] = after[:-1]
         sums[keep * place : keep * place + excess + 1] += after[-1]
     most = sum(min(dice, keep) for dice in reaching[:-1])
-    return lattice.gathered(keep * faces.start, faces.step, sums[: most + 1] / sums.sum(), 1.0)
+    return lattice.from_dense(keep * faces.start, faces.step, sums[: most + 1] / sums.sum(), 1.0)
 
 
 def _face_work(lower: int, dice: int, excess: int, keep: int) -> float:
@@ -51,7 +51,7 @@ def _face_work(lower: int, dice: int, excess: int, keep: int) -> float:
 
 
 def _moves(dice: int, lower: int, height: int) -> Weights:
-    """Of so many dice, some have shown, and the rest can show one face or any of so many lower ones.
+    """The transition matrix of one face, which has `lower` faces below it, for the number of `dice` that have shown.
 
     If a have shown, column a has the chances of how many have after that face. The last row is for `height` or more.
     """
