@@ -13,7 +13,7 @@ from xldice.core.tree import Node
 from xldice.core.values import Die, Faces
 from xldice.simulate.sizes import FAR, reach
 
-# Two outcomes of a run are never more than 1.5 of its deviations times the root of its trials apart.
+# No two outcomes of a run differ by more than 1.5 times its standard error times its trials. This is twice that.
 _UNSEEN = 3
 
 
@@ -80,11 +80,16 @@ def _swing(node: Node, names: _Names) -> float:
             signed = list(zip(("*", *node.operators), operands, strict=True))
             shares = [of(factor) / far(factor) for sign, factor in signed if sign == "*" and far(factor)]
             leasts = [_least(divisor, names) for sign, divisor in signed if sign != "*" and not _is_fixed(divisor)]
+            if node.operators[-1] == "//" and leasts and far(node) < min(leasts):
+                # The quotient never reaches 1, so a smaller divisor changes nothing.
+                leasts = []
             # `reach` takes a rolled divisor to be 1. From its least value n, a step of 1 moves 1/n by about 1/n^2.
             shares += [1 / least / max(least, 1) for least in leasts if least > 0]
             return min(far(node) * max(shares, default=0), FAR)
     most = max(map(of, node.children), default=0)
-    return min(most, far(node)) if node.kind in (pools.lowest, maths.mod) else most
+    if node.kind in (pools.lowest, maths.mod):
+        return min(most, far(node) - max(_least(node, names), 0))
+    return most
 
 
 def _is_fixed(node: Node) -> bool:
@@ -92,7 +97,7 @@ def _is_fixed(node: Node) -> bool:
 
 
 def _least(node: Node, names: _Names) -> float:
-    """Roughly the least outcome of a sum of dice, or minus infinity for other rolls."""
+    """Roughly the least outcome of a sum, product, `min` or `max` of dice, or minus infinity for other rolls."""
     match node:
         case tree.Constant(value) if isinstance(value, Rational):
             return float(value)
@@ -104,10 +109,15 @@ def _least(node: Node, names: _Names) -> float:
             return names.leasts.get(name, -math.inf)
         case tree.Dice(tree.Constant(int(count)), die) if count:
             return count * _least(terms.plain_die(die), names)
-        case tree.Call(pools.total | pools.summed, (pool,)):
-            return _least(pool, names)
+        case tree.Call(pools.total | pools.summed | maths.absolute, (roll,)):
+            return _least(roll, names)
         case tree.Call(pools.highest, (tree.Call(pools.totals, rolls),)):
             return max(_least(roll, names) for roll in rolls)
+        case tree.Call(pools.lowest, (tree.Call(pools.totals, rolls),)):
+            return min(_least(roll, names) for roll in rolls)
+        case tree.Arithmetic(operands, operators) if set(operators) == {"*"}:
+            leasts = [_least(factor, names) for factor in operands]
+            return math.prod(leasts) if min(leasts) > 0 else -math.inf
         case tree.Arithmetic(operands, operators) if node.is_sum:
             signed = zip(("+", *operators), operands, strict=True)
             return sum(_least(x, names) if sign == "+" else -reach(x, names.reaches) for sign, x in signed)
