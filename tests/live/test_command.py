@@ -29,7 +29,7 @@ def watched(qt, carlo):
     from tests.live.user import User
     from xldice.live.window import Window
 
-    def run(*arguments, enough=lambda user: user.window.session.at_rest, end=Window.close):
+    def run(*arguments, enough=lambda user: user.window.session.is_idle, end=Window.close):
         seen, timer = {}, QTimer(interval=5)
 
         def look():

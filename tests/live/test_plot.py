@@ -23,7 +23,7 @@ def after(bets, roll=None, seed="7"):
     played = bet.on_roll(roll) if roll else bet.carnival()
     run = Run(played.roll, seed)
     run.play(bets)
-    return run.standing(), bet.truth(played.roll, limits.SECOND)
+    return run.standing(), bet.exact_moments(played.roll, limits.SECOND)
 
 
 def labelled(axis):
@@ -101,10 +101,10 @@ def test_an_axis_covers_its_numbers_and_its_labels_are_true(ends):
 
 
 def test_decimal_wins_add_up_exactly():
-    standing, truth = after(1000, "d{0.1,-0.35}")
+    standing, moments = after(1000, "d{0.1,-0.35}")
     wins = np.ravel(xldice.DICE_ROLLS("d{0.1,-0.35}", 1000, 7))
     assert standing.earnings == sum(Fraction(str(win)) for win in wins)
-    assert readouts(State(standing, truth, False, 0, None, "")).mean == ("−0.125000", "−1/8")
+    assert readouts(State(standing, moments, False, 0, None, "")).mean == ("−0.125000", "−1/8")
 
 
 def test_earnings_past_a_float_are_refused():

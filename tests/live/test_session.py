@@ -8,7 +8,7 @@ import pytest
 import xldice
 from tests.live.waiting import until
 from xldice import simulate
-from xldice.live import bet, inquiry, session
+from xldice.live import bet, moments_process, session
 
 
 @pytest.fixture
@@ -25,9 +25,9 @@ def started():
 
 
 def states(playing):
-    """Every piece of news until it is at rest."""
+    """Every state until it is idle."""
     seen = []
-    until(lambda: playing.at_rest, lambda: seen.append(playing.news()))
+    until(lambda: playing.is_idle, lambda: seen.append(playing.poll()))
     return [state for state in seen if state]
 
 
@@ -37,7 +37,7 @@ def test_the_speed_is_the_bets_between_redraws(started, speed, step):
     playing.set_speed(speed)
     playing.start()
     seen = {0}
-    until(lambda: len(seen) > 5, lambda: (state := playing.news()) and seen.add(state.standing.bets))
+    until(lambda: len(seen) > 5, lambda: (state := playing.poll()) and seen.add(state.standing.bets))
     assert {later - earlier for earlier, later in pairwise(sorted(seen))} == {step}
 
 
@@ -47,7 +47,7 @@ def test_below_zero_the_speed_is_a_delay_in_hundredths_of_a_second(started, monk
     playing = started()
 
     def look():
-        if state := playing.news():
+        if state := playing.poll():
             latest.bets = state.standing.bets
 
     playing.set_speed(-3)
@@ -82,25 +82,25 @@ def test_no_order_waits_for_a_slow_bet(started, monkeypatch):
     monkeypatch.setattr(simulate.Stream, "feed", slow)
     playing = started()
     playing.one_bet()
-    until(rolling.is_set, playing.news)
+    until(rolling.is_set, playing.poll)
     playing.set_speed(3)
     playing.clear()
-    assert playing.news().speed == 3
-    assert not playing.at_rest
+    assert playing.poll().speed == 3
+    assert not playing.is_idle
     finish.set()
     assert all(state.standing.bets == 0 for state in states(playing))
 
 
 def test_a_slow_exact_answer_arrives_while_the_bets_go_on(started, monkeypatch):
-    finish, answer = threading.Event(), inquiry.Inquiry.answer
+    finish, answer = threading.Event(), moments_process.MomentsProcess.answer
     monkeypatch.setattr(session, "_WORK_BEFORE_OPENING", 0)
-    monkeypatch.setattr(inquiry.Inquiry, "answer", lambda self: finish.wait(60) and answer(self))
+    monkeypatch.setattr(moments_process.MomentsProcess, "answer", lambda self: finish.wait(60) and answer(self))
     playing, seen = started("4d6kh3 − 12"), []
     playing.one_bet()
-    until(lambda: seen and seen[-1].standing.bets, lambda: (state := playing.news()) and seen.append(state))
-    assert (seen[-1].truth.mean, seen[-1].truth.note) == (None, "working it out…")
+    until(lambda: seen and seen[-1].standing.bets, lambda: (state := playing.poll()) and seen.append(state))
+    assert (seen[-1].moments.mean, seen[-1].moments.note) == (None, "working it out…")
     finish.set()
-    found = states(playing)[-1].truth
+    found = states(playing)[-1].moments
     assert (found.mean, found.note) == (pytest.approx(15869 / 1296 - 12), "317/1296")
 
 
@@ -108,16 +108,16 @@ def test_a_slow_exact_answer_arrives_while_the_bets_go_on(started, monkeypatch):
     ("roll", "closed", "note"), [("6/(d6-1)", False, "none: it can give #DIV/0!"), ("4d6kh3", True, "out of reach")]
 )
 def test_a_slow_exact_answer_may_never_come(started, monkeypatch, roll, closed, note):
-    monkeypatch.setattr(session, "truth", lambda roll, work: bet.Truth(note="out of reach", final=False))
+    monkeypatch.setattr(session, "exact_moments", lambda roll, work: bet.Moments(note="out of reach", final=False))
     if closed:
         # The answer cannot come before the roll is sent, so the session is sure to be closed first.
-        sent, answer = threading.Event(), inquiry.Inquiry.answer
-        monkeypatch.setattr(inquiry.Inquiry, "answer", lambda self: sent.wait(60) and answer(self))
+        sent, answer = threading.Event(), moments_process.MomentsProcess.answer
+        monkeypatch.setattr(moments_process.MomentsProcess, "answer", lambda self: sent.wait(60) and answer(self))
     playing = started(roll)
     if closed:
         playing.close()
         sent.set()
-    found = states(playing)[-1].truth
+    found = states(playing)[-1].moments
     assert (found.mean, found.note) == (None, note)
 
 

@@ -15,7 +15,7 @@ class User:
         until(holds, QApplication.processEvents)
 
     def waits(self):
-        self.waits_until(lambda: self.window.session.at_rest)
+        self.waits_until(lambda: self.window.session.is_idle)
 
     def button(self, text):
         """It waits for the button to say so, as Run turns into Stop only at the next redraw."""

@@ -3,6 +3,8 @@
 import math
 from statistics import NormalDist
 
+import numpy as np
+
 import xldice
 
 UNLIKELY = 1e-6
@@ -36,6 +38,13 @@ def by_outcome(rows):
     for outcome, amount, *_ in rows:
         amounts[outcome] = amounts.get(outcome, 0) + amount
     return amounts
+
+
+def play(stream, trials):
+    """The outcomes of a stream's next trials."""
+    batches = [np.empty(0)]
+    stream.feed(trials, lambda batch: batches.append(batch.floats()))
+    return np.concatenate(batches)
 
 
 def tally(roll, trials, seed=1, *values):

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import xldice
-from tests.simulate.fit import UNLIKELY, against_exact, p_value, tally
+from tests.simulate.fit import UNLIKELY, against_exact, p_value, play, tally
 from tests.simulate.test_rules import refusal
 from xldice import limits, simulate
 from xldice.catalogue import kinds
@@ -214,7 +214,7 @@ def test_a_branch_that_is_not_taken_is_never_refused(roll, outcomes):
 def test_the_tray_shows_symbols_as_text_and_only_the_dice_that_count():
     stream = simulate.Stream(kinds.EVENT.read("if(d2=1, d4, 0)+d{'2 a','-'}.a", "roll", ()), "1")
     for _ in range(20):
-        [outcome] = stream.play(1)
+        [outcome] = play(stream, 1)
         coin, *extra, symbols = [die.face for die in stream.faces()]
         assert len(extra) == (coin == 1)
         assert outcome == sum(extra) + {"2 a": 2, "-": 0}[symbols]

@@ -12,7 +12,7 @@ from tests.examples import read, refusal
 from tests.generated import rolls
 from tests.language.generator import Generated
 from tests.language.judging import check_simulated, judged
-from tests.simulate.fit import UNLIKELY, against_exact, by_outcome, p_value, tally
+from tests.simulate.fit import UNLIKELY, against_exact, by_outcome, p_value, play, tally
 from tests.simulate.test_language import BOOST, KNOWN, binomial, geometric, listing
 from tests.simulate.test_seeds import CRAPS
 from xldice import DiceError, limits
@@ -102,18 +102,18 @@ def test_every_trial_that_can_be_listed_is_pinned():
 
 @pytest.mark.parametrize("roll", ["if(d2=1,d6!,0)", "let p=2d6!; p given p>7"])
 def test_the_last_pinned_trial_is_as_if_no_method_took_over(roll, monkeypatch):
-    listed = Stream(read(roll), "1").play(limits.RESULT_ROWS)
+    listed = play(Stream(read(roll), "1"), limits.RESULT_ROWS)
     monkeypatch.setattr(sizes, "PINNED_TRIALS", 10**9)
-    assert np.array_equal(Stream(read(roll), "1").play(limits.RESULT_ROWS), listed)
+    assert np.array_equal(play(Stream(read(roll), "1"), limits.RESULT_ROWS), listed)
 
 
 @pytest.mark.parametrize("roll", [ATTACK, "let p=count(8d10!,>=8); p given p>1", "steps(s=0,d3,s=1)"])
 def test_cores_and_portions_change_nothing(roll, monkeypatch):
     monkeypatch.setattr(blocks, "cores", lambda: 1)
     stream = Stream(read(roll), "5")
-    alone = np.concatenate([stream.play(trials) for trials in (199_999, 2, 700_000, 1_599_999)])
+    alone = np.concatenate([play(stream, trials) for trials in (199_999, 2, 700_000, 1_599_999)])
     monkeypatch.setattr(blocks, "cores", lambda: 4)
-    assert np.array_equal(Stream(read(roll), "5").play(2_500_000), alone)
+    assert np.array_equal(play(Stream(read(roll), "5"), 2_500_000), alone)
 
 
 @pytest.mark.parametrize("faces", [1, 2, 3, 6, 8, 10, 20, 100, 127, 128, 256, 1296, 2**15 - 1, 2**15, 10**6, 3 * 2**60])
@@ -230,9 +230,9 @@ def test_a_rare_trap_is_refused(at_once, monkeypatch):
 )
 def test_the_tray_shows_just_the_dice_that_count(roll, from_faces, at_once):
     stream = Stream(read(roll), "faces")
-    stream.play(300)
+    play(stream, 300)
     for _ in range(64):
-        [outcome] = stream.play(1)
+        [outcome] = play(stream, 1)
         assert from_faces([die.face for die in stream.faces()]) == outcome
 
 

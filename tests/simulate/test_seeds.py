@@ -9,6 +9,7 @@ import pytest
 
 import xldice
 from tests.examples import read
+from tests.simulate.fit import play
 from xldice import DiceError
 from xldice.simulate import Stream, blocks
 
@@ -104,10 +105,10 @@ def test_every_function_sees_the_same_rolls(roll):
 
 @pytest.mark.parametrize("pool", ["20d20", "9d5", "14d{0.5,1,2,3}", "(d2+15)d12"])
 def test_a_match_settled_by_half_of_the_dice_is_the_same_match(pool):
-    sizes = Stream(read(f"match({pool})"), "1").play(30_000)
+    sizes = play(Stream(read(f"match({pool})"), "1"), 30_000)
     for size in (2, 3):
         for comparison, holds in {">=": np.greater_equal, ">": np.greater, "=": np.equal, "<": np.less}.items():
-            events = Stream(read(f"match({pool}){comparison}{size}"), "1").play(30_000)
+            events = play(Stream(read(f"match({pool}){comparison}{size}"), "1"), 30_000)
             assert np.array_equal(events, holds(sizes, size))
 
 
@@ -168,7 +169,7 @@ def test_a_refusal_on_another_thread_reaches_the_cell(monkeypatch):
 @pytest.mark.parametrize("roll", ROLLS)
 def test_a_stream_plays_the_same_trials_in_any_portions(roll):
     stream = Stream(read(roll), "3")
-    portions = [stream.play(trials) for trials in (1, 1, 0, 15, 1, 3000, 2982)]
+    portions = [play(stream, trials) for trials in (1, 1, 0, 15, 1, 3000, 2982)]
     assert np.concatenate(portions).tolist() == column(roll, 6000, 3)
     assert stream.played == 6000
 
@@ -195,11 +196,11 @@ def test_a_stream_shows_the_dice_of_its_latest_trial(roll, from_faces):
     stream = Stream(read(roll), "faces")
     assert stream.faces() == []
     for trials in (1, 1, 1, 14, 1, 40, 1, 5000, 1):
-        outcome = stream.play(trials)[-1]
+        outcome = play(stream, trials)[-1]
         assert from_faces([die.face for die in stream.faces()]) == outcome
 
 
 def test_each_shown_die_says_what_kind_it_is():
     stream = Stream(read("2d6+d20"), "1")
-    stream.play(50)
+    play(stream, 50)
     assert [die.highest for die in stream.faces()] == [6, 6, 20]

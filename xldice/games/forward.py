@@ -131,7 +131,7 @@ class Play:
         counted: Weights | None = None,
         floored: bool = False,
     ) -> None:
-        self.game, self._rarity, self._itemised, self._counted = game, rarity, itemised, counted
+        self._itemised, self._counted = itemised, counted
         spacing, self._floored = game.spacing, floored
         exactly = [
             Fraction(game.pays[0]),

@@ -17,6 +17,8 @@ _FRACTION_DIGITS = 20
 
 
 class Bet(NamedTuple):
+    """A bet, with the words and dice that the window shows for it."""
+
     roll: Roll
     """The net win of one bet."""
     title: str
@@ -30,43 +32,48 @@ class Bet(NamedTuple):
 
 
 def carnival() -> Bet:
+    """The default bet."""
     rule = "Stake 1 and roll three dice. Win 1 for each six, or lose the stake if there is none."
     return Bet(game(None, None, None, None).bet, "Sam Loyd’s carnival game", rule, dice=3, backed=6)
 
 
 def on_roll(text: str) -> Bet:
+    """The bet that was typed after `--roll`."""
     roll = kinds.ROLL.read(text, "--roll", ())
     rule = explain(roll)
     return Bet(roll, " ".join(text.split()), f"The net win of each bet: {rule[0].lower()}{rule[1:]}", text)
 
 
-class Truth(NamedTuple):
+class Moments(NamedTuple):
+    """The exact mean and standard deviation of a bet. Each is `None` if it was not found."""
+
     mean: float | None = None
     stdev: float | None = None
     note: str = ""
     """The mean as a short fraction, or why there is no mean."""
     final: bool = True
     """False if more work might find more."""
-    unsettled: bool = False
-    """Whether the mean may be infinite, so that no interval can be trusted."""
+    may_be_infinite: bool = False
+    """If so, no interval can be trusted."""
 
 
-def truth(roll: Roll, work: float) -> Truth:
-    """As much as this work finds. A roll that is no bet, since it can give a label or divide by zero, is refused."""
-    found = Truth(note="out of reach")
+def exact_moments(roll: Roll, work: float) -> Moments:
+    """The moments that this much work finds. Refuses a roll that can give a label or divide by zero."""
+    found = Moments(note="out of reach")
     try:
         with budget.Budget(work):
             mean = exact.mean(roll)
-            found = Truth(float(mean))
+            found = Moments(float(mean))
             found = found._replace(stdev=math.sqrt(exact.variance(roll)))
             return found._replace(note=_short_fraction(roll, mean))
     except _OUT_OF_REACH:
         return found._replace(final=False)
     except Impossible:
-        return Truth(note="there may be none", unsettled=True) if found.mean is None else found
+        return Moments(note="there may be none", may_be_infinite=True) if found.mean is None else found
 
 
 def _short_fraction(roll: Roll, mean: Fraction) -> str:
+    """The mean as a fraction, such as `-17/216`. It is empty if the mean is whole, or the fraction long or slow."""
     if mean.denominator > 1:
         # `mean` may have come from floats or from a cut roll, so it is not itself the true fraction.
         with suppress(DiceError, *_OUT_OF_REACH), budget.Budget(limits.SECOND / 10):

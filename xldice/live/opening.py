@@ -40,7 +40,7 @@ def show(session: Session) -> bool:
 
 
 def start_qt() -> Any:
-    """The one QApplication."""
+    """The one QApplication, started if need be. If Qt cannot start, the error says what to install or set."""
     _import_qt()
     from PySide6 import QtCore, QtWidgets
 
@@ -51,13 +51,13 @@ def start_qt() -> Any:
             "carlo needs a screen, but neither DISPLAY nor WAYLAND_DISPLAY is set: "
             f"run it on a desktop, or connect with `ssh -X`. {_WITHOUT_A_WINDOW}"
         )
-    said: list[str] = []
+    messages: list[str] = []
 
     def listen(kind: QtCore.QtMsgType, _: object, message: str) -> None:
-        said.append(message)
+        messages.append(message)
         if kind == QtCore.QtMsgType.QtFatalMsg:
             # Qt aborts the process as soon as this returns, and no exception can pass through it.
-            print(f"xldice: {_why_qt_failed(said)}", file=sys.stderr, flush=True)
+            print(f"xldice: {_why_qt_failed(messages)}", file=sys.stderr, flush=True)
             os._exit(1)
 
     QtCore.qInstallMessageHandler(listen)
@@ -83,7 +83,7 @@ def _import_qt() -> None:
             'run `pip install ".[live]"` in the folder that you installed xldice from'
         ) from None
     except ImportError as broken:
-        raise CommandError(f"carlo cannot load Qt: {broken}. {_mend()}") from None
+        raise CommandError(f"carlo cannot load Qt: {broken}. {_how_to_repair()}") from None
 
 
 def _has_no_screen() -> bool:
@@ -91,16 +91,17 @@ def _has_no_screen() -> bool:
     return sys.platform not in ("win32", "darwin") and not chosen
 
 
-def _why_qt_failed(said: list[str]) -> str:
-    if any("connect to display" in line or "wl_display" in line for line in said):
+def _why_qt_failed(messages: list[str]) -> str:
+    """An explanation for the user, from the messages that Qt logged before it gave up."""
+    if any("connect to display" in line or "wl_display" in line for line in messages):
         return (
             "carlo cannot reach the screen that DISPLAY or WAYLAND_DISPLAY names: "
             f"run it on a desktop, or connect with `ssh -X`. {_WITHOUT_A_WINDOW}"
         )
-    reason = said[0].strip().partition("\n")[0].rstrip(".")
+    reason = messages[0].strip().partition("\n")[0].rstrip(".")
     unset = "Unset QT_QPA_PLATFORM and try again. " if os.environ.get("QT_QPA_PLATFORM") else ""
-    return f"carlo cannot open a window. Qt says: {reason}. {unset}{_mend()}"
+    return f"carlo cannot open a window. Qt says: {reason}. {unset}{_how_to_repair()}"
 
 
-def _mend() -> str:
+def _how_to_repair() -> str:
     return _LIBRARIES if sys.platform == "linux" else "Run `pip install --force-reinstall PySide6-Essentials`"

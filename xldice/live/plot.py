@@ -7,19 +7,19 @@ import numpy as np
 
 from xldice.live import axes
 from xldice.live.axes import Axis
-from xldice.live.bet import Truth
+from xldice.live.bet import Moments
 from xldice.live.run import Standing
 from xldice.live.trace import Floats
 
 _Z = NormalDist().inv_cdf(0.975)
 # The right axis closes in by leaving out the wild swings of this first share of the bets.
-_UNSETTLED = 0.08
-# This many lines side by side would fill the chart, so finer detail would only slow the drawing.
+_BURN_IN = 0.08
+# This many vertical strokes side by side would fill the chart, so finer detail would only slow the drawing.
 _COLUMNS = 500
 
 
 class Line(NamedTuple):
-    """Places on the axes, from 0 to 1."""
+    """Points, as their positions along the horizontal and the vertical axis, from 0 to 1."""
 
     across: Floats
     up: Floats
@@ -33,7 +33,7 @@ class Plot(NamedTuple):
     per_bet: Line
     mean: Line
     band: Line
-    """An outline. It and `mean` are empty where the exact engine has no answer."""
+    """The outline of the 95% band. It and `mean` are empty where the exact engine has no answer."""
 
 
 def margin(stdev: float, bets: Floats) -> Floats:
@@ -41,28 +41,29 @@ def margin(stdev: float, bets: Floats) -> Floats:
     return _Z * stdev / np.sqrt(bets)
 
 
-def plot(standing: Standing, truth: Truth) -> Plot:
+def plot(standing: Standing, moments: Moments) -> Plot:
+    """The axes and lines for a run, with the exact mean and its band if they are known."""
     bottom = axes.for_bets(standing.bets)
     bets, earnings = (np.concatenate([[0], part]) for part in standing.earnings_trace)
-    left = axes.covering("Earnings", *_with_room(float(earnings.min()), float(earnings.max()), standing.bets))
-    right = axes.covering("Earnings per bet", *_settled_range(standing, truth, max(bottom.high * _UNSETTLED, 1)))
+    left = axes.covering("Earnings", *_padded(float(earnings.min()), float(earnings.max()), standing.bets))
+    right = axes.covering("Earnings per bet", *_per_bet_range(standing, moments, max(bottom.high * _BURN_IN, 1)))
 
     def on_right(bets: Floats, values: Floats) -> Line:
         return Line(bottom.places(bets), right.places(values))
 
     mean = band = Line(np.empty(0), np.empty(0))
-    if truth.mean is not None:
-        mean = on_right(np.array([0, bottom.high]), np.full(2, truth.mean))
-        if truth.stdev:
+    if moments.mean is not None:
+        mean = on_right(np.array([0, bottom.high]), np.full(2, moments.mean))
+        if moments.stdev:
             along = 1 + (bottom.high - 1) * np.linspace(0, 1, 80) ** 3
-            above = margin(truth.stdev, along)
-            band = on_right(np.concatenate([along, along[::-1]]), truth.mean + np.concatenate([above, -above[::-1]]))
+            above = margin(moments.stdev, along)
+            band = on_right(np.concatenate([along, along[::-1]]), moments.mean + np.concatenate([above, -above[::-1]]))
     on_left = Line(bottom.places(bets), left.places(earnings))
-    return Plot(bottom, left, right, _visible(on_left), _visible(on_right(*standing.per_bet_trace)), mean, band)
+    return Plot(bottom, left, right, _downsampled(on_left), _downsampled(on_right(*standing.per_bet_trace)), mean, band)
 
 
-def _visible(line: Line) -> Line:
-    """Its ends, and its lowest and highest point in each narrow column."""
+def _downsampled(line: Line) -> Line:
+    """The line with only its ends, and its lowest and highest point in each narrow column."""
     if len(line.up) <= 2 * _COLUMNS:
         return line
     columns = (line.across * _COLUMNS).astype(np.intp)
@@ -71,16 +72,17 @@ def _visible(line: Line) -> Line:
     return Line(line.across[kept], line.up[kept])
 
 
-def _with_room(low: float, high: float, bets: int) -> tuple[float, float]:
-    """The first few bets of a game with whole stakes leave the axis where it was."""
+def _padded(low: float, high: float, bets: int) -> tuple[float, float]:
+    """The range of the earnings, widened to ±3 for the first few whole bets so that the axis does not jump."""
     return (min(low, -3), max(high, 3)) if bets <= 10 and low.is_integer() and high.is_integer() else (low, high)
 
 
-def _settled_range(standing: Standing, truth: Truth, from_bet: float) -> tuple[float, float]:
+def _per_bet_range(standing: Standing, moments: Moments, from_bet: float) -> tuple[float, float]:
+    """The least and greatest value of the earnings per bet and of the band, from this bet on."""
     bets, per_bet = standing.per_bet_trace
-    settled = per_bet[bets >= from_bet]
-    ends = [settled.min(), settled.max()] if len(settled) else []
-    if truth.mean is not None:
-        reach = margin(truth.stdev or 0, np.array([from_bet]))[0]
-        ends += [truth.mean - reach, truth.mean + reach]
+    later = per_bet[bets >= from_bet]
+    ends = [later.min(), later.max()] if len(later) else []
+    if moments.mean is not None:
+        half_band = margin(moments.stdev or 0, np.array([from_bet]))[0]
+        ends += [moments.mean - half_band, moments.mean + half_band]
     return float(min(ends, default=0)), float(max(ends, default=0))

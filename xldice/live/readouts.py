@@ -28,13 +28,14 @@ class Readouts(NamedTuple):
 
 
 def readouts(state: State) -> Readouts:
-    standing, truth = state.standing, state.truth
+    """The five figures for a state, each with the note below it."""
+    standing, moments = state.standing, state.moments
     return Readouts(
         Readout(_result(standing.result), f"the first {DICE_SHOWN} dice" if len(standing.dice) >= DICE_SHOWN else ""),
         Readout(f"{standing.bets:,}", _rate(state.rate)),
         Readout(_amount(standing.earnings), _expected(state)),
         _per_bet(state),
-        Readout(NOTHING if truth.mean is None else _average(truth.mean), _typeset(truth.note)),
+        Readout(NOTHING if moments.mean is None else _average(moments.mean), _typeset(moments.note)),
     )
 
 
@@ -45,22 +46,24 @@ def _result(win: Rational | None) -> str:
 
 
 def _expected(state: State) -> str:
-    if state.truth.mean is None or not state.standing.bets:
+    """The note that gives the earnings that the exact mean predicts for so many bets."""
+    if state.moments.mean is None or not state.standing.bets:
         return ""
-    expected = Fraction(state.truth.mean) * state.standing.bets
+    expected = Fraction(state.moments.mean) * state.standing.bets
     rounded: Rational = round(expected) if abs(float(expected)) >= 100 else Fraction(f"{float(expected):.3g}")
     return f"expected {_amount(rounded)}"
 
 
 def _per_bet(state: State) -> Readout:
-    estimate, (mean, stdev, *_) = state.standing.estimate, state.truth
+    """The earnings per bet, and whether they are in the band. With no exact mean, the note is their interval."""
+    estimate, (mean, stdev, *_) = state.standing.estimate, state.moments
     if estimate is None:
         return Readout(NOTHING)
     note = ""
     if mean is not None and stdev:
         inside = abs(estimate.mean - mean) <= plot.margin(stdev, np.array([float(state.standing.bets)]))[0]
         note = f"{'inside' if inside else 'outside'} the 95% band"
-    elif mean is None and not state.truth.unsettled and estimate.standard_error:
+    elif mean is None and not state.moments.may_be_infinite and estimate.standard_error:
         note = f"95%: {_average(estimate.low)} to {_average(estimate.high)}"
     return Readout(_average(estimate.mean), note)
 
@@ -73,6 +76,7 @@ def _rate(per_second: float | None) -> str:
 
 
 def _amount(number: Rational) -> str:
+    """A sum of money as text: in full if it is whole, and otherwise without trailing zeros."""
     if number.denominator == 1 and -(10**18) < number < 10**18:
         return _typeset(f"{int(number):,}")
     average = _average(float(number))
@@ -80,11 +84,12 @@ def _amount(number: Rational) -> str:
 
 
 def _average(number: float) -> str:
-    """Six digits, and never fewer than two decimals."""
+    """A number as text, to six digits and never fewer than two decimals."""
     if not 1e-6 <= abs(number) < 1e13:
         return _typeset(f"{number + 0.0:.6g}")
     return _typeset(f"{number:,.{max(5 - math.floor(math.log10(abs(number))), 2)}f}")
 
 
 def _typeset(text: str) -> str:
+    """The text with true minus signs."""
     return text.replace("-", "−")

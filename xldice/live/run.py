@@ -16,7 +16,7 @@ _MOST_EARNINGS = 1e305
 
 
 class Standing(NamedTuple):
-    """A run at one moment. Later bets do not change it."""
+    """A snapshot of a run, which later bets do not change."""
 
     seed: str
     bets: int
@@ -30,6 +30,8 @@ class Standing(NamedTuple):
 
 
 class Run:
+    """Plays the bets, and keeps their exact sums and the two traces for the chart."""
+
     def __init__(self, roll: Roll, seed: str) -> None:
         self._roll, self._seed = roll, seed
         self._stream, self._sums = simulate.Stream(roll, seed, player=exact.Policy()), simulate.Sums()
@@ -41,20 +43,19 @@ class Run:
         return self._sums.so_far.trials
 
     def play(self, bets: int, between: Callable[[], None] = lambda: None) -> None:
-        """`between` is called between batches. It may look at the standing, or raise to end the play there."""
+        """Makes so many more bets. `between` is called between batches, and may read the standing or raise to stop."""
         last = self.bets + bets
 
         def note(batch: simulate.Values) -> None:
-            self._note(batch.numbers("a bet"))
+            self._add(batch.numbers("a bet"))
             if self.bets < last:
                 between()
 
         self._stream.feed(bets, note)
 
-    def _note(self, batch: simulate.Values) -> None:
+    def _add(self, batch: simulate.Values) -> None:
         before, earned, _ = self._sums.so_far
-        wins = None if batch.table is None else np.array(batch.table, np.float64)
-        line = batch.array.astype(np.float64) if wins is None else wins.take(batch.array)
+        line = batch.floats()
         # Each batch starts from the exact earnings, so rounding never builds up in the traces.
         line[0] += float(earned)
         np.cumsum(line, out=line)

@@ -5,33 +5,37 @@ from collections import deque
 from xldice.catalogue import cells
 from xldice.errors import BadValue
 
-SLIDER = (-100, 900)
-BOX = (-6000, 10**12)
-USUAL = 10
+SLIDER_RANGE = (-100, 900)
+BOX_RANGE = (-6000, 10**12)
+DEFAULT = 10
 _REDRAWS_TO_GOAL = 100
 _RATE_SECONDS = 1.5
 
 
 def read(typed: str) -> int:
+    """The speed that was typed in the box. Refuses one that is not a whole number in `BOX_RANGE`."""
     number = cells.number_in_text(typed.replace("_", ""), comma="thousands")
-    if not isinstance(number, int) or not BOX[0] <= number <= BOX[1]:
+    if not isinstance(number, int) or not BOX_RANGE[0] <= number <= BOX_RANGE[1]:
         raise BadValue("The speed must be a whole number from -6000 to 1E12, such as 5E5.")
     return number
 
 
 def written(speed: int) -> str:
+    """The speed as the box shows it, such as `5E5`."""
     digits = str(speed).rstrip("0")
     zeros = len(str(speed)) - len(digits)
     return f"{digits}E{zeros}" if zeros >= 5 else str(speed)
 
 
 def meaning(speed: int) -> str:
+    """The speed in words."""
     if speed < 0:
         return f"waits {delay(speed):g} s after each bet"
     return "redraws after each bet" if speed <= 1 else f"{speed:,} bets between redraws"
 
 
 def delay(speed: int) -> float:
+    """The seconds to wait after each bet."""
     return max(-speed, 0) / 100
 
 
@@ -40,8 +44,8 @@ def bets_between_redraws(speed: int) -> int:
 
 
 def to_reach(goal: int) -> int:
-    """A round speed at which this many bets can be watched, and take a few seconds."""
-    each = str(min(goal // _REDRAWS_TO_GOAL, BOX[1]))
+    """A round speed that makes this many bets in about `_REDRAWS_TO_GOAL` redraws."""
+    each = str(min(goal // _REDRAWS_TO_GOAL, BOX_RANGE[1]))
     return int(each[0].ljust(len(each), "0"))
 
 
@@ -53,6 +57,7 @@ class Rate:
         self._marks: deque[tuple[float, int]] = deque()
 
     def mark(self, now: float, bets: int) -> None:
+        """Records that so many bets had been made by the time `now`."""
         self._marks.append((now, bets))
         while len(self._marks) > 2 and now - self._marks[1][0] >= _RATE_SECONDS:
             self._marks.popleft()
@@ -61,5 +66,5 @@ class Rate:
             self.per_second = (bets - bets_then) / (now - then)
 
     def restart(self) -> None:
-        """What went before a pause, or at another speed, says nothing of the rate now."""
+        """Forgets the marks, since those from before a pause or at another speed say nothing of the rate now."""
         self._marks.clear()

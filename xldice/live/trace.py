@@ -15,41 +15,42 @@ class Points(NamedTuple):
 
 
 class Trace:
-    """A value for each bet, thinned tenfold whenever the points pass 6,000.
+    """Min-max downsampling of a value for each bet, which thins the points tenfold whenever they pass 6,000.
 
-    The bets are cut into stretches of equal length. Each keeps its lowest and its highest point, so no peak is lost.
+    The bets are cut into buckets of equal length. Each keeps its lowest and its highest point, so no peak is lost.
     """
 
     def __init__(self) -> None:
-        self._bets, self._latest, self._stretch = 0, 0.0, 1
+        self._bets, self._latest, self._bucket = 0, 0.0, 1
         self._sides = _Peaks(highest=False), _Peaks(highest=True)
 
     def add(self, values: Floats) -> None:
-        """The values after the next bets."""
-        while self._bets + len(values) > self._room():
-            # A stretch of one bet is one point, and a longer one is two.
-            merged = 20 if self._stretch == 1 else 10
-            self._stretch *= merged
+        """Appends the values of the next bets."""
+        while self._bets + len(values) > self._capacity():
+            # A bucket of one bet is one point, and a longer one is two.
+            merged = 20 if self._bucket == 1 else 10
+            self._bucket *= merged
             for side in self._sides:
                 side.merge(merged)
-        ends_stretch = min(-self._bets % self._stretch, len(values))
-        starts_stretch = len(values) - (len(values) - ends_stretch) % self._stretch
-        for part in values[:ends_stretch], values[ends_stretch:starts_stretch], values[starts_stretch:]:
+        ends_bucket = min(-self._bets % self._bucket, len(values))
+        starts_bucket = len(values) - (len(values) - ends_bucket) % self._bucket
+        for part in values[:ends_bucket], values[ends_bucket:starts_bucket], values[starts_bucket:]:
             if len(part):
-                rows = part.reshape(-1, min(self._stretch, len(part)))
+                rows = part.reshape(-1, min(self._bucket, len(part)))
                 for side in self._sides:
-                    side.note(rows, self._bets // self._stretch, self._bets + 1)
+                    side.note(rows, self._bets // self._bucket, self._bets + 1)
                 self._bets += len(part)
                 self._latest = float(part[-1])
 
-    def _room(self) -> int:
-        return MOST_POINTS if self._stretch == 1 else MOST_POINTS // 2 * self._stretch
+    def _capacity(self) -> int:
+        """How many bets fit before the buckets must be merged."""
+        return MOST_POINTS if self._bucket == 1 else MOST_POINTS // 2 * self._bucket
 
     def points(self) -> Points:
-        """In order of play, ending with the latest bet."""
+        """The points that are kept, in order of play and ending with the latest bet."""
         if not self._bets:
             return Points(np.empty(0), np.empty(0))
-        used = -(-self._bets // self._stretch)
+        used = -(-self._bets // self._bucket)
         bets = np.concatenate([*(side.bets[:used] for side in self._sides), [self._bets]])
         values = np.concatenate([*(side.values[:used] for side in self._sides), [self._latest]])
         bets, first = np.unique(bets, return_index=True)
@@ -57,25 +58,27 @@ class Trace:
 
 
 class _Peaks:
-    """For each stretch, the first bet at which it reached its highest value, or its lowest."""
+    """For each bucket, the first bet at which it reached its highest value, or its lowest."""
 
     def __init__(self, highest: bool) -> None:
         self._highest, self._unset = highest, -np.inf if highest else np.inf
         self.bets, self.values = np.zeros(MOST_POINTS, np.int64), np.full(MOST_POINTS, self._unset)
 
     def _places(self, rows: Floats) -> NDArray[np.intp]:
-        """Where each row peaks, counted through all the rows."""
+        """The position of each row's peak in the flattened rows."""
         within: NDArray[np.intp] = rows.argmax(axis=1) if self._highest else rows.argmin(axis=1)
         return within + np.arange(0, rows.size, rows.shape[1])
 
-    def note(self, rows: Floats, first_stretch: int, first_bet: int) -> None:
+    def note(self, rows: Floats, first_bucket: int, first_bet: int) -> None:
+        """Takes in the values of consecutive bets, which have a row for each bucket that they fall in."""
         places = self._places(rows)
-        found, stretches = rows.take(places), slice(first_stretch, first_stretch + len(rows))
-        further = found > self.values[stretches] if self._highest else found < self.values[stretches]
-        np.copyto(self.values[stretches], found, where=further)
-        np.copyto(self.bets[stretches], places + first_bet, where=further)
+        found, buckets = rows.take(places), slice(first_bucket, first_bucket + len(rows))
+        further = found > self.values[buckets] if self._highest else found < self.values[buckets]
+        np.copyto(self.values[buckets], found, where=further)
+        np.copyto(self.bets[buckets], places + first_bet, where=further)
 
-    def merge(self, stretches: int) -> None:
-        places = self._places(self.values.reshape(-1, stretches))
+    def merge(self, buckets: int) -> None:
+        """Merges every so many buckets into one."""
+        places = self._places(self.values.reshape(-1, buckets))
         self.bets[: len(places)], self.values[: len(places)] = self.bets[places], self.values[places]
         self.values[len(places) :] = self._unset

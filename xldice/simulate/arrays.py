@@ -127,6 +127,12 @@ class Values:
         """The outcomes of a row, as Python values."""
         return self._named(self.array.tolist())
 
+    def floats(self) -> NDArray[np.float64]:
+        """A new array of the outcomes as floats. They must all be numbers."""
+        if self.table is None:
+            return self.array.astype(np.float64)
+        return np.array(self.table, np.float64).take(self.array)
+
     @property
     def is_plain(self) -> bool:
         """Whether it is held as whole numbers alone."""

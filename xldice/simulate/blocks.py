@@ -102,6 +102,6 @@ def cores() -> int:
 
 
 def keep_freed_memory() -> None:
-    """Once it has freed one big allocation, glibc reuses smaller ones instead of faulting in fresh pages each time."""
+    """Frees one big allocation. After that glibc reuses smaller ones, instead of faulting in fresh pages for each."""
     if sys.platform == "linux":
         np.empty(30 * 2**20, np.uint8)

@@ -22,7 +22,7 @@ from xldice.simulate.rolling import dice_of, outcomes_of, pool, value, whole_num
 from xldice.simulate.scope import Scope
 from xldice.simulate.work import CALL, spend
 
-# No name in a roll holds a space.
+# The space keeps this from clashing with a name in the roll.
 _SIZE = "die size"
 _CARDS = "the number of cards"
 

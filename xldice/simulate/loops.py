@@ -23,7 +23,7 @@ State = Any
 """An outcome, or a hand."""
 STEPS = "the number of steps"
 
-# No name in a roll holds a space.
+# The space keeps this from clashing with a name in the roll.
 _COUNT = "step count"
 _DICE_AS_A_STATE = 100
 _STRAGGLERS = 32

@@ -35,11 +35,9 @@ class RolledTest(NamedTuple):
             return passes(self.shared, dice) if len(dice) else np.zeros(dice.shape, np.bool_)
         settings = [setting.of_trials(trials) for setting in self.settings]
         if self.node.kind in _COMPARISON_OF and not dice.is_symbolic and not settings[0].is_symbolic:
-            return (
-                compare(_COMPARISON_OF[self.node.kind], dice, settings[0])
-                if len(dice)
-                else np.zeros(dice.shape, np.bool_)
-            )
+            comparison = _COMPARISON_OF[self.node.kind]
+            return compare(comparison, dice, settings[0]) if len(dice) else np.zeros(dice.shape, np.bool_)
+        # A test that makes no sense is refused here, even if there are no dice to try it on.
         tests = tabulated(lambda *own: die.described(self.node, iter(own)), *settings)
         if not len(dice):
             return np.zeros(dice.shape, np.bool_)

@@ -52,7 +52,7 @@ class Tray:
         self.shown: dict[int, list[Shown]] = {trial: [] for trial in watched}
 
     def show(self, dice: Values, trials: Array, highest: Rational | Array) -> None:
-        """Note those of the dice that belong to watched trials. `trials` says whose each one is."""
+        """Keeps those of the dice that belong to watched trials. `trials` says whose each one is."""
         if not (unfilled := {trial for trial, shown in self.shown.items() if len(shown) < DICE_SHOWN}):
             return
         near = where((trials >= min(unfilled)) & (trials <= max(unfilled)))

@@ -24,7 +24,7 @@ _MOST_GROWING_BYTES = 4096
 _BLOCKS_BEFORE_GROWING = 8
 FAR = 1e300
 """Sizes are capped at this, so that they stay finite."""
-# No name in a roll holds a space.
+# The space keeps this from clashing with a name in the roll.
 _DICE_OF = "dice of "
 
 

@@ -71,7 +71,7 @@ class _Thrown(Node):
         self._holds((count, plain, place), (tree.Name(_THROW),))
 
 
-# No name in a roll holds a space.
+# The space keeps this from clashing with a name in the roll.
 _THROW = "the throw"
 
 

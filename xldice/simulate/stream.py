@@ -5,9 +5,6 @@ from collections.abc import Callable, Generator
 from contextlib import closing
 from typing import NoReturn
 
-import numpy as np
-from numpy.typing import NDArray
-
 from xldice import limits
 from xldice.core.choices import Player
 from xldice.core.roll import Roll
@@ -20,15 +17,18 @@ from xldice.simulate.work import Meter
 
 _WORTH_THREADS = limits.SECOND / 200
 _WATCHED_TOGETHER = 32
-_MOST_GAIN = 50
+# Later blocks are taken to be at most this many times as quick as the present ones.
+_MOST_SPEED_UP = 50
 
 
 class Stream:
-    """A seed fixes every trial, however they are asked for: one at a time, or millions at once.
+    """The trials of one roll. A seed fixes every one, whether they are asked for singly or by the million.
 
     >>> from xldice.core.roll import plain_dice, total_of
     >>> stream = Stream(total_of(plain_dice(3, 6)), "lucky")
-    >>> bool(stream.play(1000)[-1] == sum(die.face for die in stream.faces()))
+    >>> outcomes = []
+    >>> stream.feed(1000, lambda batch: outcomes.extend(batch.outcomes()))
+    >>> outcomes[-1] == sum(die.face for die in stream.faces())
     True
     """
 
@@ -47,21 +47,9 @@ class Stream:
         """How many of the block's outcomes have been played."""
         self._shown: dict[int, list[Shown]] = {}
         self._work_since_accepted, self._trials_since_accepted = 0.0, 0
-        """Since `given` last held."""
+        """The work and the trials since the condition of `given` last held."""
         self._steady, self._steady_trials = 0.0, 0
         """The work and the outcomes of the latest blocks that were alike, from which the rest can be foreseen."""
-
-    def play(self, trials: int) -> NDArray[np.float64]:
-        """The outcomes of the next trials. A label is refused."""
-        outcomes, first = np.empty(trials, np.float64), self.played
-
-        def note(batch: Values) -> None:
-            batch = batch.numbers("a running total")
-            numbers = batch.array if batch.table is None else np.array(batch.table, np.float64).take(batch.array)
-            outcomes[self.played - first - len(batch) : self.played - first] = numbers
-
-        self.feed(trials, note)
-        return outcomes
 
     def faces(self) -> list[Shown]:
         """The first dice of the latest trial, as rolled: dropped dice and the extra dice of explosions too."""
@@ -87,7 +75,7 @@ class Stream:
                 yield batch
 
     def feed(self, trials: int, reader: Callable[[Values], object]) -> None:
-        """Hand the next trials to `reader` in batches. What it spends on them counts as the run's work."""
+        """Hands the next trials to `reader` in batches. What it spends on them counts as the run's work."""
         with closing(self._batches(trials)) as batches:
             for batch in batches:
                 with Meter(math.inf) as meter:
@@ -115,7 +103,7 @@ class Stream:
         return block.size == self._next.size and block.is_pinned == self._next.is_pinned
 
     def _limit(self, size: int) -> float:
-        """The work allowed up to the end of a block. A grown one may pass the last trial by more, which is forgiven."""
+        """The work allowed up to the end of a block of this size. A grown block gets more, for the trials it wastes."""
         return self._allowed * (1 + size / self._next.tried) if size > self._next.largest_pinned else self._allowed
 
     def _rolled_here(self, number: int) -> Block:
@@ -157,7 +145,7 @@ class Stream:
         left = max(min(last - self._next.accepted, 10**300), 0)
         # Later blocks can be far quicker, so a run gets a moment to reach them.
         if self._steady < limits.SECOND / 2 and left > (alike := self._next.alike * self._next.size):
-            return (alike + (left - alike) / _MOST_GAIN) / hoped * self._steady
+            return (alike + (left - alike) / _MOST_SPEED_UP) / hoped * self._steady
         return left / hoped * self._steady
 
     def _refuse_given(self) -> NoReturn:

@@ -54,6 +54,6 @@ def spend(in_arrays: float = 0, in_python: float = 0) -> None:
 
 
 def foresee(work: float) -> None:
-    """Refuse now if work that is sure to come will not fit."""
+    """Refuses now if work that is sure to come will not fit."""
     if (meter := _current.get()) and meter.spent + work > meter.allowed:
         refuse()

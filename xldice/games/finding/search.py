@@ -13,14 +13,14 @@ from xldice import budget, cautions, exact, limits
 from xldice.core.roll import Roll
 from xldice.errors import BadValue, DiceError, Impossible, TooBig, quoted
 from xldice.games.finding import usual
-from xldice.games.finding.targets import Events, Outline, Shape, Target, miss
+from xldice.games.finding.targets import Events, FloatTable, Outline, Target, miss
 
 RESULTS = 10
 # Misses that differ by less are equal.
 _DIGITS = 11
 _TRY_WORK = 60_000
 # More targets would cost more to bound than they save.
-_BOUNDING = 12
+_MOST_BOUNDING_TARGETS = 12
 Result = TypeVar("Result")
 
 
@@ -87,13 +87,13 @@ def measured(text: str, roll: Roll, targets: Sequence[Target]) -> Found:
         return float(exact.percentile(roll, Fraction(("min", "median", "max").index(name), 2)))
 
     def chances() -> Iterator[float]:
-        table = exact.odds(roll).roll.numeric("a target")
-        budget.spend(_TRY_WORK + len(table) * 100 + len(targets) * 2000)
-        shape = Shape(np.array(table.outcomes, dtype=np.float64), table.chances())
-        yield from shape.chances_of(Events(targets), 0).ravel().tolist()
+        odds = exact.odds(roll).roll.numeric("a target")
+        budget.spend(_TRY_WORK + len(odds) * 100 + len(targets) * 2000)
+        table = FloatTable(np.array(odds.outcomes, dtype=np.float64), odds.chances())
+        yield from table.chances_of(Events(targets), 0).ravel().tolist()
 
-    of_events = chances()
-    measures = [summary(measure) if isinstance(measure, str) else next(of_events) for measure, _ in targets]
+    event_chances = chances()
+    measures = [summary(measure) if isinstance(measure, str) else next(event_chances) for measure, _ in targets]
     missed = float(miss(targets, measures))
     return Found(text, missed if round(missed, _DIGITS + 2) else 0.0, measures)
 
@@ -164,7 +164,7 @@ def among(candidates: Sequence[tuple[str, Callable[[], Roll]]], targets: Sequenc
 def among_usual(read: Callable[[str], Roll], targets: Sequence[Target]) -> list[Found]:
     """The best of the rolls that people use. Floats choose them, and the exact engine then measures them."""
     rolls = list(usual.usual())
-    budget.spend(len(rolls) * (6000 + 2000 * min(len(targets), _BOUNDING)))
+    budget.spend(len(rolls) * (6000 + 2000 * min(len(targets), _MOST_BOUNDING_TARGETS)))
     rows = [(roll.mean, roll.least_stdev, roll.most_stdev, roll.lowest, roll.highest) for roll in rolls]
     mean, least, most, lowest, highest = np.array(rows).T[:, :, None]
     outline = Outline(mean + usual.BONUSES, least, most, lowest + usual.BONUSES, highest + usual.BONUSES)
@@ -176,7 +176,7 @@ def among_usual(read: Callable[[str], Roll], targets: Sequence[Target]) -> list[
         if bounds[at] > best.worst or math.isinf(bounds[at]):
             break
         if best.has_room(len(roll.text), bounds[at]):
-            misses = _misses(roll.shape(), summaries, events)
+            misses = _misses(roll.table(), summaries, events)
             for place in (misses <= best.worst).nonzero()[0].tolist():
                 best.add(usual.with_bonus(roll.text, int(usual.BONUSES[place])), float(misses[place]))
     return [measured(text, read(text), targets) for _, _, text in best.standings]
@@ -184,14 +184,14 @@ def among_usual(read: Callable[[str], Roll], targets: Sequence[Target]) -> list[
 
 def _most_selective(targets: Sequence[Target]) -> list[Target]:
     """The targets that rule out most rolls. A roll misses by no less on all the targets than on some."""
-    return sorted(targets, key=lambda x: (not isinstance(x.measure, str), -x.wanted))[:_BOUNDING]
+    return sorted(targets, key=lambda x: (not isinstance(x.measure, str), -x.wanted))[:_MOST_BOUNDING_TARGETS]
 
 
-def _misses(shape: Shape, summaries: Sequence[Target], events: Events) -> Any:
+def _misses(table: FloatTable, summaries: Sequence[Target], events: Events) -> Any:
     """How far the roll misses the targets with each of the usual bonuses added."""
-    budget.spend(40_000 + 15_000 * len(summaries) + 1500 * len(events.lows) + 20 * len(shape.chances))
-    measures = [shape.summary(str(name)) + usual.BONUSES * (name != "stdev") for name, _ in summaries]
+    budget.spend(40_000 + 15_000 * len(summaries) + 1500 * len(events.lows) + 20 * len(table.chances))
+    measures = [table.summary(str(name)) + usual.BONUSES * (name != "stdev") for name, _ in summaries]
     squares = miss(summaries, measures) ** 2
     if len(events.lows):
-        squares = squares + ((shape.chances_of(events, usual.BONUSES) - events.wanted) ** 2).sum(axis=0)
+        squares = squares + ((table.chances_of(events, usual.BONUSES) - events.wanted) ** 2).sum(axis=0)
     return np.sqrt(squares)

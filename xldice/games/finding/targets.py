@@ -46,14 +46,14 @@ class Events:
         self.wanted = np.array([[target.wanted] for target in own])
 
 
-class Shape(NamedTuple):
+class FloatTable(NamedTuple):
     """An outcome table in floats: rising outcomes and their chances."""
 
     outcomes: Any
     chances: Any
 
     def chances_of(self, events: Events, bonuses: Any) -> Any:
-        """A row for each event, and a column for each bonus that is added to the roll."""
+        """The chances of the events: a row for each, and a column for each bonus that is added to the roll."""
         start = self.outcomes.searchsorted(events.lows - bonuses)
         stop = self.outcomes.searchsorted(events.highs - bonuses, "right")
         below, above = np.zeros((2, len(self.chances) + 1))
@@ -83,10 +83,10 @@ class Outline(NamedTuple):
     """The ends of its range, if they are known."""
 
     def least_miss(self, targets: Sequence[Target]) -> Any:
-        """No roll with this outline misses by less."""
-        return miss(targets, (np.clip(target.wanted, *self._room(target.measure)) for target in targets))
+        """A lower bound on the miss of any roll with this outline."""
+        return miss(targets, (np.clip(target.wanted, *self._range_of(target.measure)) for target in targets))
 
-    def _room(self, measure: str | tuple[Stretch, ...]) -> tuple[Any, Any]:
+    def _range_of(self, measure: str | tuple[Stretch, ...]) -> tuple[Any, Any]:
         """The least and the most that a measure can be."""
         match measure:
             case "mean":
@@ -100,11 +100,11 @@ class Outline(NamedTuple):
             case "max":
                 return (self.mean, math.inf) if self.highest is None else (self.highest, self.highest)
         assert not isinstance(measure, str)
-        most = sum(np.minimum(self._reaches(low, 1), self._reaches(high, -1)) for low, high in measure)
-        outside = [self._reaches(low, -1) + self._reaches(high, 1) for low, high in measure]
+        most = sum(np.minimum(self._most_beyond(low, 1), self._most_beyond(high, -1)) for low, high in measure)
+        outside = [self._most_beyond(low, -1) + self._most_beyond(high, 1) for low, high in measure]
         return np.maximum(1 - np.minimum.reduce(np.broadcast_arrays(*outside)), 0), np.minimum(most, 1)
 
-    def _reaches(self, end: float, direction: int) -> Any:
+    def _most_beyond(self, end: float, direction: int) -> Any:
         """The most chance that there can be from `end` on, upwards or downwards, by Cantelli's inequality."""
         if math.isinf(end):
             return float(end * direction < 0)

@@ -12,7 +12,7 @@ from xldice import budget, exact
 from xldice.core import tree
 from xldice.core.builtins import pools
 from xldice.core.roll import plain_dice, total_of
-from xldice.games.finding.targets import Shape
+from xldice.games.finding.targets import FloatTable
 
 MOST_DICE = 12
 SIZES = (*range(2, 21), 100)
@@ -30,7 +30,7 @@ class Usual(NamedTuple):
     most_stdev: float
     lowest: float
     highest: float
-    shape: Callable[[], Shape]
+    table: Callable[[], FloatTable]
 
 
 def with_bonus(text: str, bonus: int) -> str:
@@ -68,8 +68,8 @@ def _convolved(first: Any, second: Any) -> Any:
     return np.convolve(first, second)
 
 
-def _shape(lowest: int, chances: Any) -> Shape:
-    return Shape(np.arange(lowest, lowest + len(chances)), chances)
+def _table(lowest: int, chances: Any) -> FloatTable:
+    return FloatTable(np.arange(lowest, lowest + len(chances)), chances)
 
 
 def _term(count: int, size: int) -> str:
@@ -81,14 +81,14 @@ def _plain(size: int) -> Any:
 
 
 def _summed(sums: _Sums, *terms: tuple[int, int]) -> Usual:
-    def shape() -> Shape:
+    def table() -> FloatTable:
         first, *other = (sums.of(_plain, count, size) for count, size in terms)
-        return _shape(lowest, _convolved(first, *other) if other else first)
+        return _table(lowest, _convolved(first, *other) if other else first)
 
     lowest, highest = sum([count for count, _ in terms]), sum([count * size for count, size in terms])
     stdev = math.sqrt(sum([count * (size * size - 1) for count, size in terms]) / 12)
     return Usual(
-        "+".join([_term(*term) for term in terms]), (lowest + highest) / 2, stdev, stdev, lowest, highest, shape
+        "+".join([_term(*term) for term in terms]), (lowest + highest) / 2, stdev, stdev, lowest, highest, table
     )
 
 
@@ -109,7 +109,7 @@ def _exploding(sums: _Sums, count: int, size: int) -> Usual:
         stdev,
         count,
         math.inf,
-        lambda: _shape(count, sums.of(_chain, count, size)),
+        lambda: _table(count, sums.of(_chain, count, size)),
     )
 
 
@@ -119,27 +119,27 @@ def _passes(size: int, target: int) -> Any:
 
 
 def _successes(sums: _Sums, count: int, size: int) -> Iterator[Usual]:
-    def shape(target: int) -> Shape:
-        return _shape(0, sums.of(_passes, count, size, target))
+    def table(target: int) -> FloatTable:
+        return _table(0, sums.of(_passes, count, size, target))
 
     for target in range(2, size + 1):
         chance = (size - target + 1) / size
         stdev = math.sqrt(count * chance * (1 - chance))
         yield Usual(
-            f"count({_term(count, size)},>={target})", count * chance, stdev, stdev, 0, count, partial(shape, target)
+            f"count({_term(count, size)},>={target})", count * chance, stdev, stdev, 0, count, partial(table, target)
         )
 
 
 def _kept(count: int, size: int) -> Iterator[Usual]:
     @cache
-    def highest(kept: int) -> Shape:
+    def highest(kept: int) -> FloatTable:
         roll = exact.odds(
             total_of(tree.Call(pools.SELECTIONS["kh"], plain_dice(count, size), tree.Constant(kept)))
         ).roll
-        return _shape(kept, roll.chances())
+        return _table(kept, roll.chances())
 
-    def lowest(kept: int) -> Shape:
-        return _shape(kept, highest(kept).chances[::-1])
+    def lowest(kept: int) -> FloatTable:
+        return _table(kept, highest(kept).chances[::-1])
 
     # The k-th highest die reaches a face if at least k dice do.
     reach, passing = np.arange(1, size + 1)[:, None] / size, np.arange(count + 1)
@@ -149,10 +149,10 @@ def _kept(count: int, size: int) -> Iterator[Usual]:
     # The sorted dice rise and fall together, so some of them vary less than all of them.
     most_stdev = math.sqrt(count * (size * size - 1) / 12)
     for kept in range(1, count):
-        for rule, mean, shape in (
+        for rule, mean, table in (
             ("kh", means[kept - 1], highest),
             ("kl", kept * (size + 1) - means[kept - 1], lowest),
         ):
             yield Usual(
-                f"{_term(count, size)}{rule}{kept}", mean, 0.0, most_stdev, kept, kept * size, partial(shape, kept)
+                f"{_term(count, size)}{rule}{kept}", mean, 0.0, most_stdev, kept, kept * size, partial(table, kept)
             )

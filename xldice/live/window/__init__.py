@@ -1,4 +1,4 @@
-"""The widgets. They pass each click to the session, and draw its news."""
+"""The widgets. They pass each click to the session, and draw its state when that changes."""
 
 from xldice.live.window.frame import Window
 

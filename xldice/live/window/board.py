@@ -1,4 +1,4 @@
-"""All that the class looks at, and that a saved picture holds."""
+"""The title, dice, figures and chart: the whole window but its controls, and all that a saved picture holds."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
@@ -71,7 +71,7 @@ class Board(QFrame):
         # The result stays beside the dice, however few they are.
         if (share := _SHARE_OF_A_DIE * min(self.tray.most, 3)) != self._readouts.columnStretch(0):
             self._readouts.setColumnStretch(0, share)
-        self.chart.draw(plot(state.standing, state.truth))
+        self.chart.draw(plot(state.standing, state.moments))
 
     def picture(self) -> QImage:
         image = QImage(self.size() * _PICTURE_SHARPNESS, QImage.Format.Format_RGB32)

@@ -1,4 +1,4 @@
-"""The chart and its key. Every line arrives as places from 0 to 1, so one view serves both upright axes."""
+"""The chart and its key. Every line arrives as positions from 0 to 1, so one view serves both vertical axes."""
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
@@ -10,7 +10,7 @@ from xldice.live.plot import Plot
 from xldice.live.window import style
 
 _COLOURS = {"bottom": style.QUIET, "left": style.EARNINGS, "right": style.PER_BET}
-_MOST_DOTTED_BETS = 60
+_MOST_BETS_WITH_DOTS = 60
 
 
 def _pen(colour: str, width: float, dotted: bool = False) -> QPen:
@@ -64,7 +64,7 @@ class Chart(QWidget):
             self._label(side, axis)
 
     def set_sharpness(self, sharpness: float) -> None:
-        """The curves' widths are in the device's own pixels, so they would halve on a screen twice as sharp."""
+        """Sets the pens for this device pixel ratio. Their widths are in device pixels, so they must grow with it."""
         for curve, colour, width in (
             (self.earnings, style.EARNINGS, 2),
             (self.per_bet, style.PER_BET, 2),
@@ -88,11 +88,11 @@ class Chart(QWidget):
         self._grid.setData([0, 1] * len(levels), [level for level in levels for _ in range(2)], connect="pairs")
         self.band.setPolygon(QPolygonF([QPointF(*corner) for corner in zip(*plot.band, strict=True)]))
         self.mean.setData(*plot.mean)
-        dotted = len(plot.per_bet.up) if len(plot.per_bet.up) <= _MOST_DOTTED_BETS else 1
+        dots = len(plot.per_bet.up) if len(plot.per_bet.up) <= _MOST_BETS_WITH_DOTS else 1
         for curve, line in (self.earnings, plot.earnings), (self.per_bet, plot.per_bet):
             curve.setData(*line)
-            self._dots[curve].setData(*(places[len(places) - dotted :] for places in line))
-        self.key.name(mean=bool(len(plot.mean.up)), band=bool(len(plot.band.up)))
+            self._dots[curve].setData(*(places[len(places) - dots :] for places in line))
+        self.key.include(mean=bool(len(plot.mean.up)), band=bool(len(plot.band.up)))
 
     def _label(self, side: str, axis: Axis) -> None:
         item, font, colour = self.item.getAxis(side), style.font(16 * self._scale), _COLOURS[side]
@@ -117,6 +117,8 @@ def _ticks(axis: Axis) -> list[tuple[float, str]]:
 
 
 class Key(QWidget):
+    """The chart's legend."""
+
     def __init__(self) -> None:
         super().__init__()
         self._scale = 1.0
@@ -126,14 +128,15 @@ class Key(QWidget):
     def set_scale(self, scale: float) -> None:
         self._scale = scale
         self.setFixedHeight(round(26 * scale))
-        self._list()
+        self._make_entries()
 
-    def name(self, mean: bool, band: bool) -> None:
+    def include(self, mean: bool, band: bool) -> None:
+        """Sets whether the exact mean and the band are listed."""
         if (mean, band) != (self._mean, self._band):
             self._mean, self._band = mean, band
-            self._list()
+            self._make_entries()
 
-    def _list(self) -> None:
+    def _make_entries(self) -> None:
         self.entries = {
             "Earnings (left)": _pen(style.EARNINGS, 3 * self._scale),
             "Earnings per bet (right)": _pen(style.PER_BET, 3 * self._scale),

@@ -15,13 +15,13 @@ class Controls(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setObjectName("controls")
-        self._session, self._speed, self._refusal = session, speeds.USUAL, ""
+        self._session, self._speed, self._refusal = session, speeds.DEFAULT, ""
         self.one_bet, self.run = QPushButton("1 bet"), QPushButton("Run")
         self.clear, self.save = QPushButton("Clear"), QPushButton("Save picture…")
         self.run.setObjectName("run")
         self.save.setShortcut(QKeySequence.StandardKey.Save)
         self.slider, self.box, self.meaning = QSlider(Qt.Orientation.Horizontal), QLineEdit(), Text()
-        self.slider.setRange(*speeds.SLIDER)
+        self.slider.setRange(*speeds.SLIDER_RANGE)
         self.slider.setPageStep(50)
         self.slider.setAccessibleName("Speed")
         self.box.setAccessibleName("Speed")
@@ -75,7 +75,7 @@ class Controls(QFrame):
         self.message.setVisible(bool(message))
 
     def _drop_message(self) -> None:
-        """The reason that a run ended stays until it is cleared."""
+        """Removes the message, unless it is the reason that the run ended, which stays until Clear is pressed."""
         self.say(self._refusal and f"This run cannot go on. {self._refusal}. Press Clear to start again.", trouble=True)
 
     def _set_speed(self, speed: int) -> None:

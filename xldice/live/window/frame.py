@@ -33,12 +33,12 @@ class Window(QWidget):
         self.controls.run.setFocus()
 
         self._timer = QTimer(self, interval=_MILLISECONDS_A_FRAME, timerType=Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(self._draw_news)
+        self._timer.timeout.connect(self._draw_changes)
         self._timer.start()
-        self._draw_news()
+        self._draw_changes()
 
-    def _draw_news(self) -> None:
-        if state := self.session.news():
+    def _draw_changes(self) -> None:
+        if state := self.session.poll():
             self.board.draw(state)
             self.controls.draw(state)
 

@@ -1,4 +1,4 @@
-"""A picture as a file."""
+"""Saves a picture as a PNG or JPEG file."""
 
 from pathlib import Path
 

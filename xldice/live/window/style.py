@@ -12,7 +12,7 @@ WIDTH, HEIGHT = 1200, 760
 
 
 def scale_for(width: int, height: int) -> float:
-    """Text grows with the window, so that it can be read from the back of a room."""
+    """The factor for all sizes in such a window. Text grows with it, to be read from the back of a room."""
     return max(round(min(width / WIDTH, height / HEIGHT) * 10) / 10, 0.7)
 
 
@@ -24,6 +24,8 @@ def font(pixels: float, bold: bool = False) -> QFont:
 
 
 def sheet(scale: float) -> str:
+    """Qt's style sheet at this scale."""
+
     def px(size: float) -> str:
         return f"{round(size * scale)}px"
 

@@ -8,7 +8,7 @@ from xldice.live.window import style
 
 
 class Text(QLabel):
-    """It never moves its neighbours. Long words are cut short, but a long figure shrinks, so that no digit is lost."""
+    """A label that never moves its neighbours. Text that is too long is elided if `cut`, and otherwise shrinks."""
 
     def __init__(self, text: str = "", role: str = "", colour: str = style.QUIET, *, cut: bool = False) -> None:
         super().__init__()
