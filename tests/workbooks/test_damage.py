@@ -94,8 +94,10 @@ def means(builds, armour):
     return pytest.approx([float(build.turn(armour).mean()) for build in builds], rel=1e-10)
 
 
-def row(number, *texts):
-    return {f"{column}{number}": text for column, text in zip("BCDEFGHIJ", texts, strict=False)}
+def paste(calc, top, *builds):
+    """All at once, since Calc recalculates after each entry."""
+    rows = [[f"'{text}" if text else "" for text in build] + [""] * (9 - len(build)) for build in builds]
+    calc.fill(f"B{top}:J{top + len(rows) - 1}", rows)
 
 
 def test_the_stored_first_screen():
@@ -117,52 +119,56 @@ def test_the_stored_comparisons():
 
 
 def test_other_builds_and_rules_in_calc(running, tmp_path):
-    typed = {
-        **{"C5": "9", "C6": "17", "C7": "45"},
-        **row(
-            21, "Blessed", "2", "+7+d4", "disadvantage", "18 \N{EN DASH} 20", "1D8 + 3 slashing", "d4+3", "2d6+1", "7"
-        ),
-        **row(23, *[""] * 9),
-        **row(24, "", "3", "-1", "", "19+", "d4\N{MINUS SIGN}3"),
-        **row(25, "Harmless", "0"),
-        **row(26, "Hexer", "1+from(5)", "6", "advantage", "19-20", "4+hex+(1+from(9))d8"),
-        **{"Rules!B26": "hex", "Rules!C26": "d6", "Rules!C14": "3d20kh"},
-    }
-    books.edited(running, NAME, tmp_path, typed)
+    running.open(books.path(NAME))
+    paste(running, 21, *[[]] * 7)
+    running.fill("C5:C7", [[9], [17], [45]])
+    running.fill("Rules!B14:C14", [["advantage", "3d20kh"]])
+    running.fill("Rules!B26:C26", [["hex", "d6"]])
+    paste(
+        running,
+        21,
+        ["Blessed", "2", "", "disadvantage", "18 \N{EN DASH} 20", "1D8 + 3 slashing", "d4+3", "2d6+1", "7"],
+        ["Rogue", "1", "proficiency+ability", "normal", "20", "d6+ability", "d6", "sneak_attack"],
+        [],
+        ["", "3", "-1", "", "19+", "d4\N{MINUS SIGN}3"],
+        ["Harmless", "0", "5", "", "", "d6"],
+        [],
+        ["Hexer", "1+from(5)", "6", "advantage", "19-20", "4+hex+(1+from(9))d8"],
+    )
+    running.type("D21", "+7+d4")
+    running.save(tmp_path / "saved.xlsx")
+    running.open(tmp_path / "saved.xlsx")
     builds = {
         10: Build([(d8, 3), (d8, 3), (d4, 3)], 7 + d4, d20.lowest(2), 18, (2 @ d6, 1), 7),
         11: samples(9)[1],
         13: Build([(d4, -3)] * 3, -1, critical_on=19),
-        15: Build([(d6 + 2 @ d8, 4)] * 2, 6, d20.highest(3), 19),
+        16: Build([(d6 + 2 @ d8, 4)] * 2, 6, d20.highest(3), 19),
     }
     shown = dict(enumerate(running.read("B10:F16"), 10))
     assert [shown[at][1:] for at in builds] == [results(build, 17, 45) for build in builds.values()]
     assert (shown[12], shown[13][0], shown[14][:3]) == ([""] * 5, "Build 4", ["Harmless", 0, "never"])
     assert [running.value(at) for at in ("D5", "B4", "B28")] == ["Hexer", "", ""]
-    assert running.value("By level!H7") == pytest.approx(
+    assert running.value("By level!I7") == pytest.approx(
         float(Build([(d6 + d8, 4)], 6, d20.highest(3), 19).turn(17).mean())
     )
 
 
 def test_a_faulty_build_is_left_out_with_its_reason(running):
     running.open(books.path(NAME))
-    typed = {
-        **{
-            "G21": "2d6+abilty",
-            "G23": "2*(d6+3)",
-            "F24": "19/20",
-            "C25": "1.5",
-            "Rules!B26": "hex",
-            "Rules!C26": "d6+2",
-        },
-        **row(26, "No aim", "1", "", "", "", "d6"),
-        **row(27, "Hexer", "1", "5", "", "", "d8+hex"),
-    }
-    for at, text in typed.items():
-        if text:
-            running.type(at, text)
+    paste(
+        running,
+        21,
+        ["Typo", "1", "5", "", "", "2d6+abilty"],
+        ["Sound", "1", "5", "", "", "2d6+3"],
+        ["Bracket", "1", "5", "", "", "2*(d6+3)"],
+        ["Fraction", "1", "5", "", "19/20", "d6"],
+        ["Half", "1.5", "5", "", "", "d6"],
+        ["No aim", "1", "", "", "", "d6"],
+        ["Mixed rule", "1", "5", "", "", "d8+hex"],
+    )
+    running.fill("Rules!B26:C26", [["hex", "d6+2"]])
     shown = running.read("C10:F16")
-    assert shown.pop(1) == results(samples(5)[1], 15, 80)
+    assert shown.pop(1) == results(Build([(2 @ d6, 3)], 5), 15, 80)
     assert shown == [["left out", "", "", ""]] * 6
     reasons = ['"abilty"', "plain sum", "from 2 to 20", "whole number", "bonus to hit", "plain sum"]
     assert all(words in line for words, line in zip(reasons, running.value("B28").split("\n"), strict=True))
