@@ -15,8 +15,8 @@ from xldice.core.tree import Node
 from xldice.exact.evaluation import EXTREMES, not_found, value_of
 from xldice.exact.kernels.sums import add, shifted
 from xldice.exact.plan import fields, lets, run
+from xldice.exact.pools.pool_roller import PoolRoller, has_stream
 from xldice.exact.pools.streams import NoRouteError
-from xldice.exact.pools.terms import Terms, has_stream
 from xldice.exact.process import calls, loops, nested
 from xldice.exact.weights import operators
 from xldice.exact.weights.cache import remembered
@@ -43,10 +43,10 @@ def _rolled(node: Node, scope: Scope) -> Distribution:
     if node.is_pool:
         if has_stream(node):
             with suppress(NoRouteError):
-                return Terms(roll, scope).hands(node)
+                return PoolRoller(roll, scope).hands(node)
     elif isinstance(node, tree.Call) and node.function.by_face:
         with suppress(NoRouteError):
-            return Terms(roll, scope).read(node)
+            return PoolRoller(roll, scope).read(node)
     return _BY_CLASS[node.__class__](node, scope)
 
 

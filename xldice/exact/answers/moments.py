@@ -26,7 +26,7 @@ from xldice.exact.kernels import dice
 from xldice.exact.kernels.dice import Exploding
 from xldice.exact.kernels.scores import FACE, Score
 from xldice.exact.plan import fields, lets, run
-from xldice.exact.pools.terms import OF_OUTCOMES, Terms
+from xldice.exact.pools.pool_roller import LISTED_POOLS, PoolRoller
 from xldice.exact.process import calls, loops
 from xldice.exact.process.routines import is_game
 from xldice.exact.weights import precision
@@ -172,7 +172,7 @@ class MomentFinder:
         """The moments from those of the node's parts. None if its table is needed."""
         match node:
             case tree.Call(function, (tree.Dice() as term, *_)) if isinstance(function.by_face, Scored):
-                scores = Terms(engine.roll, scope).scores(node)
+                scores = PoolRoller(engine.roll, scope).scores(node)
                 return _mixed((chance, self._dice(term, score, scope)) for chance, score in scores)
             case tree.Call(pools.total | pools.summed, (pool,)):
                 return self._total(pool, scope)
@@ -211,7 +211,7 @@ class MomentFinder:
                 if is_steps or roller.counts(engine.roll, pool, scope).outcomes[-1]:
                     counts = self.of(times, scope)
                     return self.of(roll, scope).repeated(counts) if counts.mean else None
-            case tree.Call(function, parts) if function in OF_OUTCOMES or function is pools.merge:
+            case tree.Call(function, parts) if function in LISTED_POOLS or function is pools.merge:
                 totals = [tree.Call(pools.total, part) if part.is_pool else part for part in parts]
                 return reduce(Moments.plus, [self.of(total, scope) for total in totals])
         return None
@@ -228,7 +228,7 @@ class MomentFinder:
 
     def _dice(self, term: tree.Dice, score: Score, scope: Scope) -> Moments:
         roller.counts(engine.roll, term, scope)
-        counts, kinds = self.of(term.count, scope), Terms(engine.roll, scope).settings(term.die)
+        counts, kinds = self.of(term.count, scope), PoolRoller(engine.roll, scope).settings(term.die)
         return _mixed((chance, _of_die(kind, score).repeated(counts)) for chance, kind in kinds)
 
     def _loop(self, loop: tree.Loop, scope: Scope) -> Moments | None:

@@ -10,7 +10,7 @@ from xldice.core.tree import Node
 from xldice.exact.evaluation import SETTING_SHAPES
 from xldice.exact.plan.folding import Names
 from xldice.exact.plan.rewrite import VISIT_WORK, Bindings
-from xldice.exact.pools.terms import has_stream
+from xldice.exact.pools.pool_roller import has_stream
 
 # A pool whose faces are counted so many ways is nearly as long as its hands, unless its rivals walk beside it.
 _MANY_COUNTS = 3

@@ -13,7 +13,7 @@ from xldice.exact.plan.columns import with_columns
 from xldice.exact.plan.gauges import Problem
 from xldice.exact.plan.settling import doubting_faults, skipping_faults
 from xldice.exact.plan.tallies import tallied
-from xldice.exact.pools.terms import Terms
+from xldice.exact.pools.pool_roller import PoolRoller
 from xldice.exact.roller import Roller
 from xldice.exact.weights import lattice, precision
 from xldice.exact.weights.distribution import Weights
@@ -49,7 +49,7 @@ def read(problem: Problem, roll: Roller, joint: Joint) -> Iterator[Joint] | None
     for ways in alike.values():
         one = None
         with skipping_faults():
-            one = tallied(problem, Terms(roll, {**scopes[ways[0]], count.name: 1}))
+            one = tallied(problem, PoolRoller(roll, {**scopes[ways[0]], count.name: 1}))
         own = [(sizes[way], way) for way in ways]
         if one is None or one.values or not _is_worth_it(one, own):
             return None

@@ -24,7 +24,7 @@ from xldice.exact.plan.rewrite import (
     wrapped,
 )
 from xldice.exact.plan.settling import BY_HANDS, EAGER, NEVER
-from xldice.exact.pools.terms import has_stream
+from xldice.exact.pools.pool_roller import has_stream
 
 
 class Roll(NamedTuple):

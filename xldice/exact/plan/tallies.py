@@ -18,7 +18,7 @@ from xldice.exact.kernels import dice
 from xldice.exact.kernels.scores import Score, combined
 from xldice.exact.plan.gauges import Problem
 from xldice.exact.plan.readings import is_tally
-from xldice.exact.pools.terms import PerDie, Terms, adds_by_die
+from xldice.exact.pools.pool_roller import PoolRoller, RolledScore, adds_by_die
 from xldice.exact.weights import lattice, precision
 from xldice.exact.weights.distribution import Distribution, certain, spaced
 from xldice.exact.weights.joint import EXACT_FLOATS, FLOAT_BITS, Column, Joint, column_of, strides_of
@@ -32,7 +32,7 @@ _MOST_POINTS = 100_000
 _MODEST_WORK, _FEW_FACES = 1_000_000, 100
 
 
-def tallied(problem: Problem, terms: Terms) -> Joint | None:
+def tallied(problem: Problem, roller: PoolRoller) -> Joint | None:
     """The joint of the problem's gauges. None unless they are all tallies of one pool, and a convolution suits them."""
     if len(problem.pools) > 1:
         return None
@@ -42,36 +42,36 @@ def tallied(problem: Problem, terms: Terms) -> Joint | None:
         if not (is_tally(reading) and reading.children[0] == tree.Name(name, True) and not reading.random):
             return None
         assert isinstance(reading, tree.Call)
-        of_readings.append(terms.scores(reading)[0][1])
+        of_readings.append(roller.scores(reading)[0][1])
     scores = {
         gauge_name: combined([(times, of_readings[place]) for times, place in gauge.multiples])
         for gauge_name, gauge in problem.gauges
     }
     if len(scores) == 1:
         [(gauge_name, score)] = scores.items()
-        return Joint.single(gauge_name, terms.tally(pool, score))
+        return Joint.single(gauge_name, roller.tally(pool, score))
     if not adds_by_die(pool):
         return None
-    if (kinds := _kinds_of_dice(pool, terms)) and (found := _in_floats(kinds, scores)):
+    if (kinds := _kinds_of_dice(pool, roller)) and (found := _in_floats(kinds, scores)):
         return found
-    alone = [terms.tally(pool, score) for score in scores.values()]
+    alone = [roller.tally(pool, score) for score in scores.values()]
     if any(each.numbers < len(each) for each in alone):
         return None
     steps = [lattice.step_of(each) or 1 for each in alone]
     spans = [lattice.points(each, step) for each, step in zip(alone, steps, strict=True)]
     if math.prod(spans) <= _MOST_POINTS:
-        return _as_digits(terms, pool, scores, [each.outcomes[0] for each in alone], steps, spans)
+        return _as_digits(roller, pool, scores, [each.outcomes[0] for each in alone], steps, spans)
     is_of_symbols = any(isinstance(reading.kind, FieldTotal) for reading in problem.readings)
-    return _as_record(terms, pool, scores) if is_of_symbols else None
+    return _as_record(roller, pool, scores) if is_of_symbols else None
 
 
-def _kinds_of_dice(pool: Node, terms: Terms) -> list[tuple[int, Distribution]] | None:
+def _kinds_of_dice(pool: Node, roller: PoolRoller) -> list[tuple[int, Distribution]] | None:
     """The pool as so many of each die, if it is no more than that, and its dice are small and have whole weights."""
     kinds = []
     for term in pool.children if pool.kind is pools.merge else [pool]:
         if not isinstance(term, tree.Dice) or term.count.random or term.die.random:
             return None
-        count, die = value_of(term.count, terms.scope), dice.rolled(value_of(term.die, terms.scope))
+        count, die = value_of(term.count, roller.scope), dice.rolled(value_of(term.die, roller.scope))
         if not (type(count) is int and 0 < count < FLOAT_BITS and isinstance(die, Distribution)):
             return None
         if not die.whole or len(die) > _FEW_FACES:
@@ -118,12 +118,12 @@ def _in_floats(kinds: list[tuple[int, Distribution]], scores: Scores) -> Joint |
 
 
 def _as_digits(
-    terms: Terms, pool: Node, scores: Scores, lows: list[Rational], steps: list[Rational], spans: list[int]
+    roller: PoolRoller, pool: Node, scores: Scores, lows: list[Rational], steps: list[Rational], spans: list[int]
 ) -> Joint:
     """Each gauge has so many evenly spaced values. Digits may run over on the way, so long as the final sums do not."""
     strides = strides_of(spans)
     units = [plain(stride / Fraction(step)) for stride, step in zip(strides, steps, strict=True)]
-    summed = terms.tally(pool, combined(list(zip(units, scores.values(), strict=True))))
+    summed = roller.tally(pool, combined(list(zip(units, scores.values(), strict=True))))
     least = plain(sum(map(mul, units, lows)))
     budget.spend(len(summed) * (200 + 20 * len(scores)))
     codes = np.array([int(outcome - least) for outcome in summed.outcomes], dtype=np.int64)
@@ -134,10 +134,12 @@ def _as_digits(
     return Joint.rolled(columns, summed.weights, summed.total)
 
 
-def _as_record(terms: Terms, pool: Node, scores: Scores) -> Joint:
+def _as_record(roller: PoolRoller, pool: Node, scores: Scores) -> Joint:
     """Where a lattice would be mostly empty: each gauge is a field, and only the sums that can happen are held."""
     record = Literal(list(scores)).meaning
-    summed = terms.tally(pool, PerDie(lambda face: certain(record(*[each.of_face(face) for each in scores.values()]))))
+    summed = roller.tally(
+        pool, RolledScore(lambda face: certain(record(*[each.of_face(face) for each in scores.values()])))
+    )
     budget.spend(len(summed) * 300 * len(scores))
     rows = [fields_of(outcome) for outcome in summed.outcomes]
     columns = {name: column_of([row.get(name, 0) for row in rows]) for name in scores}

@@ -15,9 +15,9 @@ from xldice.exact.plan.settling import settled
 from xldice.exact.plan.tallies import tallied
 from xldice.exact.pools import readers, shortcuts
 from xldice.exact.pools.families import Family, families
+from xldice.exact.pools.pool_roller import PoolRoller
 from xldice.exact.pools.readers import Reader
 from xldice.exact.pools.streams import Stream
-from xldice.exact.pools.terms import Terms
 from xldice.exact.pools.walk import Walk
 from xldice.exact.roller import Roller
 from xldice.exact.weights import precision
@@ -30,7 +30,7 @@ _MANY_GAUGES = 3
 
 
 def solved(problem: Problem, roll: Roller, scope: Scope, care: int) -> Joint:
-    gauges = tallied(problem, Terms(roll, scope))
+    gauges = tallied(problem, PoolRoller(roll, scope))
     if gauges is not None:
         return _results(problem.results, gauges, scope)
     pile, cases = Pile(), list(_cases(problem, roll, scope))
@@ -57,12 +57,12 @@ def _cases(problem: Problem, roll: Roller, scope: Scope) -> Iterator[tuple[Chanc
         pools = [
             (chance * share, {**named, name: stream})
             for chance, named in pools
-            for share, stream in Terms(roll, scope, named).streams(pool)
+            for share, stream in PoolRoller(roll, scope, named).streams(pool)
         ]
         budget.hold(len(pools) * 2000)
     for chance, named in pools:
-        terms = Terms(roll, scope, named)
-        choices = [terms.streams(each) if each.is_pool else terms.readings(each) for each in problem.readings]  # type: ignore[arg-type]
+        roller = PoolRoller(roll, scope, named)
+        choices = [roller.streams(each) if each.is_pool else roller.readings(each) for each in problem.readings]  # type: ignore[arg-type]
         for share, taken in every(*choices):
             yield chance * share, taken
 
@@ -91,7 +91,7 @@ def _walked(problem: Problem, family: Family, scope: Scope, care: int) -> Joint:
                 ended.add(_results(rest, states, {}))
             elif has_news and len(problem.gauges) >= _MANY_GAUGES:
                 for less, part in settled(rest, states, care):
-                    piles.setdefault(less, Pile()).add(walk.narrowed(part, step + 1, walk.live(part, less.free)))
+                    piles.setdefault(less, Pile()).add(walk.pruned(part, step + 1, walk.live(part, less.free)))
             else:
                 piles.setdefault(rest, Pile()).add(states)
         branches = {rest: pile.joint() for rest, pile in piles.items()}

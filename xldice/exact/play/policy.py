@@ -45,7 +45,7 @@ class Decider:
         return [made[situation] for situation in situations]
 
     def _decided(self, choice: Choice, situations: list[Situation]) -> list[Decision]:
-        if choice.hold and holding.stands_apart(choice.hold):
+        if choice.hold and holding.never_recurs(choice.hold):
             return [self._held(choice, *situation) for situation in situations]
         if not is_game(choice):
             return [single.decision(choice, situation) for situation in budget.paced(situations)]

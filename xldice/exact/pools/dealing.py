@@ -14,18 +14,19 @@ from xldice.exact.weights.joint import distinct, fanned_out
 
 
 class Dealer:
-    """A state holds two numbers as one: the dice of the pool that have yet to show, and how many of them are taken.
+    """The hypergeometric factors of a deal: ways out of `ways(start)` with `counts_ways`, and else chances.
 
-    It is 0 once none is left to take. With `whole` it counts ways, out of `ways(start)`, and else it gives chances.
+    A state holds two numbers as one: the dice of the pool that have yet to show, and how many of them are taken. It is
+    0 once none is left to take.
     """
 
-    def __init__(self, dealt: Dealt, whole: bool) -> None:
+    def __init__(self, dealt: Dealt, counts_ways: bool) -> None:
         assert dealt.pool.size is not None
-        self._whole, self._unit = whole, dealt.size + 1
+        self._counts_ways, self._unit = counts_ways, dealt.size + 1
         self.start = dealt.pool.size * self._unit + dealt.size
 
     def ways(self, held: Weights, dtype: Any) -> Weights:
-        """To take the rest, wherever they fall."""
+        """In each state, the ways to take the dice that are still wanted, wherever they fall."""
         rows, kinds = distinct(held[None])
         budget.spend(len(rows) * 1000)
         return np.array([math.comb(*divmod(each, self._unit)) for each in held[rows].tolist()], dtype=dtype)[kinds]
@@ -46,11 +47,13 @@ class Dealer:
         return origins, taken, factors, (later * self._unit + wanted) * (wanted > 0)
 
     def _factors(self, showing: Weights, taken: Weights, later: Weights, wanted_later: Weights, dtype: Any) -> Weights:
-        if dtype.kind == "f" and (most := int((showing if self._whole else showing + later).max())) <= TABULATED:
+        if dtype.kind == "f" and (most := int((showing if self._counts_ways else showing + later).max())) <= TABULATED:
             ways = binomials(most)
             here: Weights = ways.ravel()[showing * (most + 1) + taken]
             return (
-                here if self._whole else here * ways[later, wanted_later] / ways[showing + later, taken + wanted_later]
+                here
+                if self._counts_ways
+                else here * ways[later, wanted_later] / ways[showing + later, taken + wanted_later]
             )
         cases = np.array([showing, taken, later, wanted_later])
         rows, kinds = distinct(cases)
@@ -61,6 +64,6 @@ class Dealer:
         here = math.comb(showing, taken)
         return (
             here
-            if self._whole
+            if self._counts_ways
             else here * math.comb(later, wanted_later) / math.comb(showing + later, taken + wanted_later)
         )

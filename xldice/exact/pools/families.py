@@ -1,4 +1,4 @@
-"""Cases that differ only in how many dice they have, as those of an exploding pool do, so that one walk takes all."""
+"""Families: cases that differ only in their numbers of dice, as those of an exploding pool do, and share one walk."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -6,27 +6,27 @@ from typing import Any, NamedTuple
 
 from xldice import budget
 from xldice.exact.pools.readers import Reading
-from xldice.exact.pools.streams import Merge, Part, Shown, Source, Step, Stream, upstream
+from xldice.exact.pools.streams import Merge, Shown, Sliced, Source, Stepping, Stream, upstream
 from xldice.exact.weights.distribution import Chance
 from xldice.exact.weights.mixture import Cases
 
 Taken = Sequence[Reading | Stream]
 """What one case reads: each reading, or the stream of a whole hand."""
 Members = Cases[dict[Stream, Stream]]
-"""For each case of a family, its own stream in the place of each of the largest case's."""
+"""For each case of a family, its chance, and its own stream for each stream of the largest case."""
 _STREAM_WORK = 3000
 
 
 class Family(NamedTuple):
     chance: Chance
-    """That of a case that is alone. It is 1 where there are members, which have their own."""
+    """The chance of a case that is alone. It is 1 where there are members, which have their own."""
     taken: Taken
-    """That of its largest case, for which the walk is laid out."""
+    """What its largest case reads. The walk is laid out for that case."""
     members: Members | None = None
 
 
 def families(cases: Iterable[tuple[Chance, Taken]]) -> Iterator[Family]:
-    """A case whose chance is exact stays alone, since a walk of many is in floats."""
+    """Groups cases into families. A case whose chance is exact stays alone, since a family's walk is in floats."""
     alike: dict[Hashable, list[tuple[Any, Taken, list[Stream]]]] = defaultdict(list)
     for chance, taken in cases:
         if not isinstance(chance, float):
@@ -49,12 +49,12 @@ def families(cases: Iterable[tuple[Chance, Taken]]) -> Iterator[Family]:
 
 
 def _fits(streams: list[Stream], largest: list[Stream]) -> bool:
-    """A reader leaves room in its 64 bits for twice the dice that it was laid out for."""
+    """Whether a case can join the walk of the largest, whose readers have room for twice the dice that it has."""
     return all((own.size or 0) <= 2 * (its.size or 0) for own, its in zip(streams, largest, strict=True))
 
 
 def _shape(stream: Stream, places: dict[Stream, int]) -> Hashable:
-    """All that a walk knows of a stream before it starts. A kind that is not listed is like no other."""
+    """A key that is equal for streams that differ only in size. A class that is not listed is equal to no other."""
     own: Hashable = stream
     if type(stream) is Source:
         own = id(stream.die), stream.size if stream.cards else None
@@ -62,12 +62,12 @@ def _shape(stream: Stream, places: dict[Stream, int]) -> Hashable:
         own = tuple(stream.counts.items())
     elif type(stream) is Merge:
         own = None
-    elif type(stream) is Step:
+    elif type(stream) is Stepping:
         own = stream.function, *[None if isinstance(each, Stream) else each for each in stream.arguments]
-    elif type(stream) is Part and stream.pool.size is None:
+    elif type(stream) is Sliced and stream.pool.size is None:
         own = stream.kept
-    elif type(stream) is Part:
+    elif type(stream) is Sliced:
         above, below = stream.start > 0, stream.stop < (stream.pool.size or 0)
-        # A state holds one number for a part, which can say where it starts or where it ends, but not both.
+        # A state holds one number for a slice, which can say where it starts or where it ends, but not both.
         own = above, below, stream.size if above and below else None
     return type(stream), own, stream.size == 1, *[places[each] for each in stream.inputs]

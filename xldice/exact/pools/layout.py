@@ -1,4 +1,4 @@
-"""What is settled before a walk starts: its route, the columns of its states, and how their weights are held."""
+"""What is fixed before a walk starts: its route, the columns of its states, and how their weights are held."""
 
 import math
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from xldice import budget
 from xldice.exact.pools.dealing import Dealer
 from xldice.exact.pools.readers import Reader
 from xldice.exact.pools.route import Route
-from xldice.exact.pools.streams import Dealt, Part, Source
+from xldice.exact.pools.streams import Dealt, Sliced, Source
 from xldice.exact.pools.supply import TABULATED, Supply
 from xldice.exact.weights import precision
 from xldice.exact.weights.joint import EXACT_FLOATS, FLOAT_BITS
@@ -16,7 +16,7 @@ STAGE_WORK = 60_000
 
 
 class Layout:
-    """The walk of a family starts from pools of several sizes, and is in chances."""
+    """The layout for some readers. With `is_family`, the walk starts from pools of several sizes, and is in chances."""
 
     def __init__(self, readers: Mapping[str, Reader], *, is_family: bool) -> None:
         self.readers = readers
@@ -38,21 +38,21 @@ class Layout:
         self.dealers = {deal: Dealer(deal, self.counts_ways) for deal in deals}
         self.column = {stream: f" {number}" for number, stream in enumerate(route.streams)}
         """The name of the column that holds what a stream carries, or a source's dice left."""
-        self.ranks = {part: part.along(route.falling) for part in route.streams if isinstance(part, Part)}
-        """For each part, the dice that it skips and then takes."""
+        self.ranks = {part: part.along(route.falling) for part in route.streams if isinstance(part, Sliced)}
+        """For each slice, the dice that it skips and then takes."""
         self.implied = [
             (self.column[part], self.column[part.pool], part.pool.size, ranks[0] + (ranks[1] or 0))
             for part, ranks in self.ranks.items()
             if ranks and isinstance(part.pool, Source) and not is_family
         ]
-        """For each part of one source: its column, the source's, the source's size, and the most that it sees.
+        """For each slice of one source: its column, the source's, the source's size, and the most that it sees.
 
         The dice that it has seen follow from the dice left. So between stages its column is 0, and states pack closely.
         """
 
 
 def _bits(source: Source | Dealt) -> float:
-    """About the logarithm of the ways for it to fall, and no less."""
+    """About the base-2 logarithm of the ways for a source or a deal to fall, and no less."""
     if isinstance(source, Source) and not source.cards:
         return source.size * math.log2(source.die.total)
     cards = sum(source.cards or ()) if isinstance(source, Source) else source.pool.size or 0

@@ -1,4 +1,4 @@
-"""What the walk over faces remembers of a reading: one whole number in each of its states."""
+"""Readers: the state machine of each reading in the walk over faces, which holds one whole number in each state."""
 
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -15,7 +15,7 @@ from xldice.core.numbers import Rational, plain
 from xldice.core.values import Test, hand
 from xldice.exact.kernels.scores import FACE, Score, score
 from xldice.exact.pools import streams
-from xldice.exact.pools.streams import Gathering, Source, Step, Stream
+from xldice.exact.pools.streams import Gathering, Source, Stepping, Stream
 from xldice.exact.weights.distribution import ENTRY_BYTES, Weights, common_denominator
 from xldice.exact.weights.joint import Column, column_of, distinct
 
@@ -26,28 +26,28 @@ _OF_ARRAYS: dict[Any, np.ufunc] = {max: np.maximum, min: np.minimum, OPERATORS["
 
 
 class Reading(NamedTuple):
-    """The sum of the scores of a stream's dice. With no score, it is the sum or the peak of a `Step`'s amounts."""
+    """The sum of the scores of a stream's dice. With no score, it is the sum or the peak of a `Stepping`'s amounts."""
 
     stream: Stream
     score: Score | None = None
 
     @property
     def is_peak(self) -> bool:
-        return self.score is None and isinstance(self.stream, Step) and self.stream.rule.peak
+        return self.score is None and isinstance(self.stream, Stepping) and self.stream.rule.peak
 
 
 def reading(function: Builtin, arguments: Sequence[Any]) -> Reading:
-    """Of a built-in function that gives one outcome."""
+    """The reading of a call of a built-in function that gives one outcome. Its pools come as streams."""
     assert function.gives is not Shape.POOL
     stream = streams.applied(function, arguments)
     if isinstance(function.by_face, Scored):
         return Reading(stream, score(function, tuple(arguments[1:])))
-    is_own = isinstance(stream, Gathering) or (isinstance(stream, Step) and stream.function is function)
+    is_own = isinstance(stream, Gathering) or (isinstance(stream, Stepping) and stream.function is function)
     return Reading(stream, None if is_own else FACE)
 
 
 class Reader:
-    """Holds 0 before any face has shown."""
+    """The state machine of a reading. It holds 0 before any face has shown."""
 
     streams: list[Stream]
     most: int | None = None
@@ -65,15 +65,16 @@ class Reader:
         raise NotImplementedError
 
     def advance(self, held: Weights, place: int, counts: Counts) -> Weights:
-        """What it holds once the face at this place has shown."""
+        """The state transition, for all states at once: what it holds once the face at this place has shown."""
         raise NotImplementedError
 
     def results(self, held: Weights) -> Column:
+        """The reading's result in each state, from what it holds there."""
         return Column(held)
 
 
 class _Listing(Reader):
-    """For results that are no small whole numbers. It holds a place in a list of the results so far."""
+    """A reader whose results need not be small whole numbers. It holds a place in a list of the results so far."""
 
     def __init__(self, start: Any) -> None:
         self._places = {start: 0}
@@ -85,6 +86,7 @@ class _Listing(Reader):
         return place
 
     def _changed(self, held: Weights, amounts: Any, change: Callable[[Any, int], Any]) -> Weights:
+        """What it holds once `change(result, amount)` is applied in each state whose amount is not 0."""
         pairs = np.array([held, np.broadcast_to(amounts, held.shape)], dtype=np.int64)
         rows, kinds = distinct(pairs)
         budget.spend(len(rows) * 1500)
@@ -98,7 +100,7 @@ class _Listing(Reader):
 
 
 class Hands(_Listing):
-    """Every die, for a roll that uses a pool in a way that no reading covers."""
+    """Reads the whole hand, for a roll that uses a pool in a way that no reading covers."""
 
     def __init__(self, pool: Stream) -> None:
         super().__init__(())
@@ -122,8 +124,8 @@ class Hands(_Listing):
         return Column(kinds, [hand(self._results[place]) for place in held[rows].tolist()])
 
 
-class Gathers(_Listing):
-    """The result of a `Gathered` function."""
+class GatheringReader(_Listing):
+    """Reads the result of a `Gathered` function."""
 
     def __init__(self, stream: Gathering) -> None:
         super().__init__(None)
@@ -164,18 +166,18 @@ class Gathers(_Listing):
         return Column(codes[held], values)
 
 
-def _bounds(tests: Sequence[Test]) -> tuple[int, int]:
-    """For whole results that only these tests will see: all up to the first are alike, and all from the second."""
+def _thresholds(tests: Sequence[Test]) -> tuple[int, int]:
+    """Two whole numbers. These tests cannot tell apart the results up to the first, nor those from the second on."""
     least = min(math.floor(x) if test in (">", "<=") else math.ceil(x) - 1 for test, x in tests)
     return least, max(math.ceil(x) if test in (">=", "<") else math.floor(x) + 1 for test, x in tests)
 
 
 class Peak(Reader):
-    """The greatest of a stream's amounts."""
+    """Reads the greatest of a stream's amounts."""
 
     def __init__(self, stream: Stream, tests: Sequence[Test]) -> None:
         self.streams = [stream]
-        self._least, self.most = (max(bound, 0) for bound in _bounds(tests)) if tests else (0, None)
+        self._least, self.most = (max(bound, 0) for bound in _thresholds(tests)) if tests else (0, None)
 
     def prepare(self, faces: Sequence[Any]) -> Sequence[Any]:
         return [0] * len(faces)
@@ -186,7 +188,7 @@ class Peak(Reader):
 
 
 class Total(_Listing):
-    """So many times each of some readings, added up. If there are `tests`, nothing but they will see the result."""
+    """Reads a linear combination of readings. If there are `tests`, nothing but they will see the result."""
 
     def __init__(self, terms: Sequence[tuple[Rational, Reading]], tests: Sequence[Test] = ()) -> None:
         super().__init__(0)
@@ -212,6 +214,7 @@ class Total(_Listing):
         return [mark if any(mark) else None for mark in zip(*self._scores, strict=True)]
 
     def _made_whole(self, scores: list[Sequence[Any]]) -> list[Sequence[Any]]:
+        """The scores as small whole numbers, scaled or capped, if they can be. It sets `_unit` and `most` to match."""
         every = [each for own in scores for each in own]
         kinds = set(map(type, every))
         unit = 1 if kinds == {int} else common_denominator(every) if kinds <= {int, Fraction} else None
@@ -223,10 +226,10 @@ class Total(_Listing):
             self._unit = unit
             return [[int(each * unit) for each in own] for own in scores]
         if self._tests and len(scores) == 1 and self.streams[0].size == 1 and self._terms[0][1].score:
-            least, most = _bounds(self._tests)
+            least, most = _thresholds(self._tests)
             return [[min(max(each, least), most) for each in scores[0]]]
         if self._tests and min(every) >= 0:
-            self.most = max(_bounds(self._tests)[1], 0)
+            self.most = max(_thresholds(self._tests)[1], 0)
         return scores
 
     def advance(self, held: Weights, place: int, counts: Counts) -> Weights:
@@ -255,8 +258,8 @@ class Total(_Listing):
 
 
 def reader(terms: Sequence[tuple[Rational, Reading]], tests: Sequence[Test] = ()) -> Reader:
-    """Of one reading, or of a sum of several that are no peaks."""
+    """The reader of one reading, or of a linear combination of several that are no peaks."""
     tests = tests if all(isinstance(x, Rational) and -(2**31) < x < 2**31 for _, x in tests) else ()
     if isinstance(first := terms[0][1].stream, Gathering):
-        return Gathers(first)
+        return GatheringReader(first)
     return Peak(terms[0][1].stream, tests) if terms[0][1].is_peak else Total(terms, tests)

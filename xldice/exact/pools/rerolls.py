@@ -12,7 +12,10 @@ from xldice.exact.weights.mixture import CASE_WORK, cases_of
 
 
 def rerolled(count: int, die: Distribution, test: Test, most: int) -> Iterator[tuple[Chance, Stream]]:
-    """By how many pass: those that fail, those that pass less the lowest few, and as many fresh dice."""
+    """The streams of `count` dice, of which up to `most` that pass the test are rolled again, lowest first.
+
+    There is one for each number that pass: the dice that fail, those that pass less the lowest few, and the fresh ones.
+    """
     budget.spend(len(die) * 1000)
     passes = [test.passes(face) for face in die.outcomes]
     if not (count and most and any(passes)):

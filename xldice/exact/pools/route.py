@@ -8,7 +8,18 @@ from xldice import budget
 from xldice.core.builtins.pools import whole_face
 from xldice.core.values import hand
 from xldice.exact.pools.readers import Reader
-from xldice.exact.pools.streams import Dealt, Filter, Merge, NoRouteError, Part, Shown, Source, Step, Stream, upstream
+from xldice.exact.pools.streams import (
+    Dealt,
+    Filter,
+    Merge,
+    NoRouteError,
+    Shown,
+    Sliced,
+    Source,
+    Stepping,
+    Stream,
+    upstream,
+)
 from xldice.exact.weights.distribution import ENTRY_BYTES
 
 
@@ -23,7 +34,7 @@ class Route:
         for reader in readers:
             reader.faces_of = self.faces_of
         self.falling = self._falls(readers)
-        if any(isinstance(stream, Part) and stream.along(self.falling) is None for stream in self.streams):
+        if any(isinstance(stream, Sliced) and stream.along(self.falling) is None for stream in self.streams):
             raise NoRouteError
         faces = hand({face for stream in self.streams if not stream.inputs for face in self.faces_of[stream]}) or (0,)
         self.faces = faces if self.falling else faces[::-1]
@@ -37,9 +48,9 @@ class Route:
         self._is_at_once = self._shows_at_once()
 
     def _falls(self, readers: Sequence[Reader]) -> bool:
-        """The faces come highest first, unless the other way is needed, or sure to end sooner."""
-        parts = [stream for stream in self.streams if isinstance(stream, Part)]
-        if any(isinstance(stream, Step) and stream.rule.falling for stream in self.streams):
+        """Whether the faces come highest first. They do unless the other order is needed, or sure to end sooner."""
+        parts = [stream for stream in self.streams if isinstance(stream, Sliced)]
+        if any(isinstance(stream, Stepping) and stream.rule.falling for stream in self.streams):
             return True
         for part in parts:
             if part.pool.size is None:
@@ -54,13 +65,14 @@ class Route:
         return not read or read[-1] <= len(faces) - 1 - read[0]
 
     def _steps(self, marks: list[tuple[Any, ...]], readers: Sequence[Reader]) -> list[list[int]]:
+        """Groups the places of the faces into steps. Faces share a step if nothing tells them apart."""
         places = range(len(self.faces))
         for stream in self.streams:
-            if isinstance(stream, Step):
+            if isinstance(stream, Stepping):
                 return [[place] for place in places]
             if isinstance(stream, Filter):
                 marks = [(mark, face in self.faces_of[stream]) for mark, face in zip(marks, self.faces, strict=True)]
-        if any(isinstance(stream, Part) for stream in self.streams):
+        if any(isinstance(stream, Sliced) for stream in self.streams):
             return [list(alike) for _, alike in groupby(places, key=marks.__getitem__)]
         by_mark: dict[Any, list[int]] = {}
         for place in places:
@@ -77,7 +89,7 @@ class Route:
         )
 
     def stages(self, sources: list[Source]) -> list[list[Source]]:
-        """The sources in turn, if states can be merged between one and the next, and otherwise all together."""
+        """Groups a step's sources into stages: one each if states can be merged between them, and else all in one."""
         if self._is_at_once or not sources:
             return [sources]
         return [[source] for source in sorted(sources, key=self._order.__getitem__)]
@@ -87,7 +99,7 @@ class Route:
         for stream in self.streams:
             if isinstance(stream, Dealt):
                 return True
-            if isinstance(stream, Step):
+            if isinstance(stream, Stepping):
                 sides = [[order[x] for x in upstream([side]) if isinstance(x, Source)] for side in stream.inputs]
                 is_staged = stream.rule.staged and min(sides[0], default=len(order)) > max(sides[1], default=-1)
                 is_shown = any(isinstance(each, Shown) for each in upstream([stream]))
@@ -112,7 +124,7 @@ def _faces_of(streams: list[Stream]) -> dict[Stream, set[Any]]:
         faces[stream] = set().union(*(faces[each] for each in stream.inputs))
         if isinstance(stream, Filter):
             faces[stream] = set(filter(stream.keeps, faces[stream]))
-        elif isinstance(stream, Step) and stream.rule.straight:
+        elif isinstance(stream, Stepping) and stream.rule.straight:
             for face in faces[stream]:
                 whole_face(face)
     return faces

@@ -1,4 +1,4 @@
-"""One reading of one pool: by the first short cut that fits it, and otherwise by the walk over faces."""
+"""The distribution of one reading: by the first short cut that fits it, and otherwise by the walk over faces."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -13,7 +13,17 @@ from xldice.exact.plan.ties import TIES
 from xldice.exact.pools import readers
 from xldice.exact.pools.families import Members, Taken, families
 from xldice.exact.pools.readers import Reader, Reading
-from xldice.exact.pools.streams import Dealt, Gathering, Merge, Part, Source, Step, Stream, kinds_of_dice, upstream
+from xldice.exact.pools.streams import (
+    Dealt,
+    Gathering,
+    Merge,
+    Sliced,
+    Source,
+    Stepping,
+    Stream,
+    kinds_of_dice,
+    upstream,
+)
 from xldice.exact.pools.walk import read_alone
 from xldice.exact.weights import precision
 from xldice.exact.weights.distribution import Chance, Distribution
@@ -25,7 +35,7 @@ def read(reading: Reading) -> Distribution:
 
 
 def mixed(cases: Cases[Reading]) -> Distribution:
-    """One of several readings, each with its chance. Those that no short cut fits share their walks."""
+    """The mixture of several readings, each with its chance. Those that no short cut fits share their walks."""
     if len(cases) == 1:
         return read(cases[0][1])
 
@@ -52,17 +62,19 @@ def _by_short_cut(reading: Reading) -> Distribution | None:
 
 
 def walked(reader: Reader, members: Members | None = None) -> Distribution:
+    """The distribution of a reader's result, by the walk over faces."""
     states, results = read_alone(reader, members)
     return states.distribution(results)
 
 
-def _are_independent(pools: list[Stream]) -> bool:
-    sources = [each for pool in pools for each in upstream([pool]) if isinstance(each, Source | Dealt)]
+def _are_independent(streams: list[Stream]) -> bool:
+    """Whether no two of the streams are fed by the same roll or deal."""
+    sources = [each for pool in streams for each in upstream([pool]) if isinstance(each, Source | Dealt)]
     return len(set(sources)) == len(sources)
 
 
 def _sum_of_dice(reading: Reading) -> Distribution | None:
-    """Each die adds its own score, so the sum is a convolution."""
+    """A tally of independent dice, by convolution."""
     pool, score = reading
     if score and isinstance(pool, Source) and not pool.cards:
         return power(score.of_die(pool.die), pool.size)
@@ -71,14 +83,14 @@ def _sum_of_dice(reading: Reading) -> Distribution | None:
     return None
 
 
-def _undropped(part: Part) -> Stream:
-    """The pool of a keep. Low dice that were dropped from it are put back, if they could never be among those kept."""
+def _with_drops_put_back(part: Sliced) -> Stream:
+    """The pool of a keep, with any dice that were dropped from it put back, if they could never be kept."""
     pool = part.pool
     if not isinstance(pool, Merge) or pool.size is None or part.start:
         return pool
     inputs = list(pool.inputs)
     for place, each in enumerate(inputs):
-        if isinstance(each, Part) and isinstance(source := each.pool, Source) and each.start == 0:
+        if isinstance(each, Sliced) and isinstance(source := each.pool, Source) and each.start == 0:
             higher = [
                 x.size for x in pool.inputs if isinstance(x, Source) and x.die.outcomes[0] >= source.die.outcomes[-1]
             ]
@@ -88,9 +100,9 @@ def _undropped(part: Part) -> Stream:
 
 
 def _kept_total(reading: Reading) -> Distribution | None:
-    """The total of the highest or the lowest few."""
+    """The total of the highest or the lowest few dice."""
     part, score = reading
-    if score is not FACE or not isinstance(part, Part) or not (kinds := kinds_of_dice(_undropped(part))):
+    if score is not FACE or not isinstance(part, Sliced) or not (kinds := kinds_of_dice(_with_drops_put_back(part))):
         return None
     if part.start == 0:
         return keep.highest(kinds, part.stop)
@@ -100,16 +112,16 @@ def _kept_total(reading: Reading) -> Distribution | None:
     return mirrored.negated() if mirrored else None
 
 
-def _plain(pool: Stream) -> tuple[int, Distribution] | None:
-    """The pool as dice of one kind whose faces are equally likely, if it is that."""
+def _uniform_dice(pool: Stream) -> tuple[int, Distribution] | None:
+    """The count and the die, if the pool is dice of one kind whose faces are equally likely."""
     kinds = kinds_of_dice(pool)
     return kinds[0] if kinds and len(kinds) == 1 and kinds[0][1].uniform else None
 
 
 def _pattern(reading: Reading) -> Distribution | None:
-    """Sets, straights and opposed pools of plain dice can be counted, which is often quicker than the walk."""
+    """Sets, straights and opposed pools of uniform dice, by counting, where that is quicker than the walk."""
     step = reading.stream
-    if reading.score or not isinstance(step, Step) or not (first := _plain(step.inputs[0])):
+    if reading.score or not isinstance(step, Stepping) or not (first := _uniform_dice(step.inputs[0])):
         return None
     (count, die), function = first, step.function
     faces = len(die)
@@ -124,20 +136,22 @@ def _pattern(reading: Reading) -> Distribution | None:
         return patterns.sets(count, faces, size)
     if function is pools.run and isinstance(die.outcomes, range) and die.outcomes.step == 1:
         return patterns.run(count, faces)
-    if function is pools.wins and (other := _plain(step.inputs[1])) and _are_independent(list(step.inputs)):
+    if function is pools.wins and (other := _uniform_dice(step.inputs[1])) and _are_independent(list(step.inputs)):
         is_quick = patterns.wins_work(count, other[0], faces) < faces * 500_000
         return patterns.wins(count, other[0], faces) if is_quick and other[1].outcomes == die.outcomes else None
     return None
 
 
 def _ties(reading: Reading) -> Distribution | None:
+    """How many dice of one kind tie for the highest."""
     step = reading.stream
-    if not (isinstance(step, Step) and step.function is TIES and (kinds := kinds_of_dice(step.inputs[0]))):
+    if not (isinstance(step, Stepping) and step.function is TIES and (kinds := kinds_of_dice(step.inputs[0]))):
         return None
     return keep.ties(*kinds[0]) if len(kinds) == 1 else None
 
 
 def _best_set(reading: Reading) -> Distribution | None:
+    """The highest or the lowest worth of a set, among a few dice of one kind."""
     step = reading.stream
     if not (isinstance(step, Gathering) and step.join in (max, min) and (kinds := kinds_of_dice(step.inputs[0]))):
         return None

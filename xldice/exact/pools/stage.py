@@ -12,7 +12,7 @@ import numpy as np
 from xldice import budget
 from xldice.exact.pools.adding import Links, Sums
 from xldice.exact.pools.layout import STAGE_WORK, Layout
-from xldice.exact.pools.streams import Dealt, Filter, Merge, Part, Shown, Source, Step, Stream
+from xldice.exact.pools.streams import Dealt, Filter, Merge, Shown, Sliced, Source, Stepping, Stream
 from xldice.exact.weights import precision
 from xldice.exact.weights.distribution import Weights
 from xldice.exact.weights.joint import Joint, Pile, batches, distinct, fanned_out, summed_by_kind, take_rows
@@ -32,7 +32,7 @@ _MANY_STATES = 100_000
 class Memory(NamedTuple):
     """What the stages of one walk learn for the later ones, by their sources."""
 
-    last: dict[Hashable, "_Listed"]
+    last: dict[Hashable, "_KeptMoves"]
     """The moves that were last listed."""
     sparse: set[Hashable]
     """Those whose sums have proved too sparse for a table."""
@@ -51,7 +51,7 @@ class _Moves(NamedTuple):
     """The dealers' factors."""
 
 
-class _Listed(NamedTuple):
+class _KeptMoves(NamedTuple):
     stage: "Stage"
     names: list[str]
     codes: Weights
@@ -166,7 +166,7 @@ class Stage(NamedTuple):
         for name in self.live:
             if f" {name}" in columns:
                 columns[f" {name}"][:] = self._advanced(name, columns[f" {name}"], counts)
-        freed = self._closed(columns, dealt, dtype)
+        freed = self._forget_unneeded(columns, dealt, dtype)
         for seen, *_ in implied:
             columns[seen][:] = 0
         return _Moves(np.arange(codes.shape[1]) if origins is None else origins, counts, lefts, freed, dealt), codes
@@ -178,7 +178,7 @@ class Stage(NamedTuple):
         return reader.advance(held, self.layout.route.steps[self.step][0], counts)
 
     def _flow(self, stream: Stream, counts: dict[Stream, Any], carried: Any) -> None:
-        """Adds what a stream shows to the counts of its inputs, and changes what it carries."""
+        """Adds what a stream shows to `counts`, from the counts of its inputs, and changes what it carries."""
         route = self.layout.route
         places = route.steps[self.step]
         face = route.faces[places[0]]
@@ -192,12 +192,12 @@ class Stage(NamedTuple):
         elif isinstance(stream, Filter):
             if face in route.faces_of[stream]:
                 counts[stream] = arriving[0]
-        elif isinstance(stream, Part):
+        elif isinstance(stream, Sliced):
             (skip, take), seen = self.layout.ranks[stream] or (0, None), carried
             now = seen + arriving[0] if take is None else np.minimum(seen + arriving[0], skip + take)
             counts[stream] = np.maximum(now, skip) - np.maximum(seen, skip) if skip else now - seen
             seen[:] = np.minimum(now, skip) if take is None else now
-        elif isinstance(stream, Step):
+        elif isinstance(stream, Stepping):
             arguments = [counts.get(each, 0) if isinstance(each, Stream) else each for each in stream.arguments]
             if not stream.rule.carries:
                 counts[stream] = np.asarray(stream.rule.step(*arguments), dtype=np.int64)
@@ -206,7 +206,7 @@ class Stage(NamedTuple):
             if stream.rule.straight and face + (-1 if route.falling else 1) not in route.faces_of[stream]:
                 carried[:] = 0
 
-    def _closed(self, columns: dict[str, Weights], dealt: list[Weights], dtype: Any) -> dict[Source, Weights]:
+    def _forget_unneeded(self, columns: dict[str, Weights], dealt: list[Weights], dtype: Any) -> dict[Source, Weights]:
         """Forgets what a stream holds where it can no longer change a reading. Gives the dice that are set free."""
         layout, freed = self.layout, {}
         is_open: dict[Stream, Any] = {}
@@ -221,7 +221,7 @@ class Stage(NamedTuple):
                 needs(stream, True if reader.most is None else columns[f" {name}"] < reader.most)
         for stream in reversed(self.streams):
             where, held = is_open[stream], columns.get(layout.column[stream])
-            if isinstance(stream, Part) and (ranks := layout.ranks[stream]) and ranks[1] is not None:
+            if isinstance(stream, Sliced) and (ranks := layout.ranks[stream]) and ranks[1] is not None:
                 assert held is not None
                 if is_open.get(stream.pool) is not True:
                     has_room = held < ranks[0] + ranks[1]
@@ -258,7 +258,7 @@ class Stage(NamedTuple):
         firsts, end_of = distinct(reached)
         links = Links(take_rows(reached, firsts), end_of)
         if last or len(self.memory.last) < _MOST_LISTED:
-            self.memory.last[key] = _Listed(self, names, codes, moves, links)
+            self.memory.last[key] = _KeptMoves(self, names, codes, moves, links)
         return moves, links
 
     def signature(self, names: list[str]) -> list[Hashable]:
@@ -316,12 +316,12 @@ class Stage(NamedTuple):
 
 
 def varies_by_face(stream: Stream) -> bool:
-    """Whether a step can change what it holds or shows in a way of its own, even if none of the rolled dice show."""
+    """Whether a stream's moves differ from step to step, even where none of the rolled dice show."""
     if isinstance(stream, Source):
         return stream.cards is not None
-    return isinstance(stream, Shown | Dealt) or (isinstance(stream, Step) and stream.rule.straight)
+    return isinstance(stream, Shown | Dealt) or (isinstance(stream, Stepping) and stream.rule.straight)
 
 
 def _is_array(counts: Any) -> bool:
-    """Dice that are known already show the same in every state, and are counted by one number."""
+    """Whether the counts differ from state to state. Dice that are known already are counted by one number."""
     return isinstance(counts, np.ndarray) and counts.ndim > 0

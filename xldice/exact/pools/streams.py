@@ -1,4 +1,7 @@
-"""A pool once its counts, sizes and explosions are settled, as a stream of how many of its dice show each face."""
+"""Streams: pools as the walk sees them. For each face in turn, a stream gives how many of its dice show that face.
+
+Its counts, sizes and explosions are fixed. A pool that rolls for those is several streams, each with its chance.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -15,7 +18,7 @@ Origin = tuple[Hashable, frozenset["Stream"]]
 
 
 class NoRouteError(Impossible):
-    """No one walk over the faces serves these readings, so hands must be listed."""
+    """No single walk over the faces serves these readings, so hands must be listed."""
 
     def __init__(self) -> None:
         super().__init__(
@@ -31,7 +34,9 @@ class Stream:
     size: int | None = None
     """How many dice it has, if that is sure."""
     dealt_from: Origin | None = None
-    is_left_of: Origin | None = None
+    """For a hand that was dealt, the pool as it was then."""
+    left_of: Origin | None = None
+    """For what is left of a pool after deals, that pool and those hands."""
 
 
 class Source(Stream):
@@ -53,7 +58,7 @@ class Shown(Stream):
 
 
 class Dealt(Stream):
-    """So many dice of a pool whose size is sure, taken at random."""
+    """`size` dice taken at random out of a pool whose size is sure."""
 
     size: int
 
@@ -62,14 +67,16 @@ class Dealt(Stream):
 
 
 class Merge(Stream):
+    """The dice of several pools together."""
+
     def __init__(self, inputs: Sequence[Stream]) -> None:
         self.inputs = inputs
         sizes = [part.size for part in inputs if part.size is not None]
         self.size = sum(sizes) if len(sizes) == len(inputs) else None
 
 
-class Part(Stream):
-    """Some of a pool's dice by rank."""
+class Sliced(Stream):
+    """Some of a pool's dice by rank. If the pool's size is sure, they are ranks `start` to `stop` from the highest."""
 
     def __init__(self, pool: Stream, kept: Slice) -> None:
         self.pool, self.inputs, self.kept = pool, [pool], kept
@@ -88,14 +95,14 @@ class Part(Stream):
 
 
 class Filter(Stream):
-    """The dice whose face is kept."""
+    """The dice of a pool whose faces pass `keeps`."""
 
     def __init__(self, pool: Stream, keeps: Callable[[Any], Any]) -> None:
         self.inputs, self.keeps = [pool], keeps
 
 
-class Step(Stream):
-    """Any other function of pools. If it gives a number, its amounts take the place of counts of dice."""
+class Stepping(Stream):
+    """A `Stepped` function of pools. If it gives a number, its amounts take the place of counts of dice."""
 
     def __init__(self, function: Builtin, arguments: Sequence[Any]) -> None:
         assert isinstance(function.by_face, Stepped)
@@ -103,7 +110,7 @@ class Step(Stream):
         self.inputs = [argument for argument in arguments if isinstance(argument, Stream)]
 
 
-class Gathering(Step):
+class Gathering(Stepping):
     """The dice of a pool, a whole face at a time, for a `Gathered` function."""
 
     def __init__(self, pool: Stream, amount: Callable[[Any, int], Any], join: Callable[[Any, Any], Any]) -> None:
@@ -112,10 +119,11 @@ class Gathering(Step):
 
 
 def _origin(pool: Stream) -> Origin:
-    return pool.is_left_of or (frozenset(pool.counts.items()) if isinstance(pool, Shown) else pool, frozenset())
+    return pool.left_of or (frozenset(pool.counts.items()) if isinstance(pool, Shown) else pool, frozenset())
 
 
 def dealt(pool: Stream, count: int) -> Stream:
+    """The stream of `count` dice dealt from a pool."""
     if pool.size is None:
         raise NoRouteError
     if count > pool.size:
@@ -131,42 +139,45 @@ def dealt(pool: Stream, count: int) -> Stream:
 
 
 def _cancelled(pool: Stream, removed: Stream) -> Stream:
-    """If all that is removed was dealt from this pool, and no card twice, the size of what is left is sure."""
+    """The stream of `cancel(pool, removed)`. Its size is sure if all that is removed was dealt from it, none twice."""
     if removed.size == 0:
         return pool
-    left, (base, gone) = Step(hands.cancel, [pool, removed]), _origin(pool)
+    left, (base, gone) = Stepping(hands.cancel, [pool, removed]), _origin(pool)
     for hand in removed.inputs if isinstance(removed, Merge) else [removed]:
         if not (hand.dealt_from and hand.dealt_from[0] == base and all(_are_apart(hand, other) for other in gone)):
             return left
         gone |= {hand}
     if pool.size is not None and removed.size is not None:
-        left.size, left.is_left_of = pool.size - removed.size, (base, gone)
+        left.size, left.left_of = pool.size - removed.size, (base, gone)
     return left
 
 
 def _are_apart(one: Stream, other: Stream) -> bool:
+    """Whether two hands can share no card, since one was dealt from what the other left."""
     assert one.dealt_from and other.dealt_from
     return one in other.dealt_from[1] or other in one.dealt_from[1]
 
 
 def merged(parts: Iterable[Stream]) -> Stream:
+    """The stream of several pools together, with inner merges flattened and empty pools left out."""
     flat = [each for part in parts for each in (part.inputs if isinstance(part, Merge) else [part]) if each.size != 0]
     return flat[0] if len(flat) == 1 else Merge(flat)
 
 
 def sliced(pool: Stream, kept: Slice) -> Stream:
+    """The stream of some of a pool's dice by rank, as simple as the pool's size allows."""
     if pool.size is None:
-        return Part(pool, kept)
+        return Sliced(pool, kept)
     start, stop = kept.ranks(pool.size)
     if stop - start in (0, pool.size):
         return pool if stop > start else Merge([])
-    if isinstance(pool, Part):
-        return Part(pool.pool, Slice(True, pool.start + start, stop - start))
-    return Part(pool, kept)
+    if isinstance(pool, Sliced):
+        return Sliced(pool.pool, Slice(True, pool.start + start, stop - start))
+    return Sliced(pool, kept)
 
 
 def applied(function: Builtin, arguments: Sequence[Any]) -> Stream:
-    """The stream of a built-in function, or of the dice whose scores it adds up. Its settings have been checked."""
+    """The stream of a call of a built-in function, or of the dice whose scores it adds. Its settings must be valid."""
     if function is pools.merge:
         return merged(arguments)
     pool, *settings = arguments
@@ -180,11 +191,11 @@ def applied(function: Builtin, arguments: Sequence[Any]) -> Stream:
             return sliced(pool, kept(*settings))
         case Scored(score):
             return Filter(pool, lambda face: score(face, *settings)) if function.gives is Shape.POOL else pool
-    return _cancelled(*arguments) if function is hands.cancel else Step(function, arguments)
+    return _cancelled(*arguments) if function is hands.cancel else Stepping(function, arguments)
 
 
 def upstream(ends: Iterable[Stream]) -> list[Stream]:
-    """These streams and all that feed them, each once, and each after its inputs."""
+    """These streams and all that feed them, in topological order: each once, and after its inputs."""
     found: dict[Stream, None] = {}
 
     def visit(stream: Stream) -> None:
@@ -199,7 +210,7 @@ def upstream(ends: Iterable[Stream]) -> list[Stream]:
 
 
 def kinds_of_dice(pool: Stream) -> list[tuple[int, Distribution]] | None:
-    """The pool as so many dice of each kind, if it is no more than that."""
+    """The number and the die of each kind in a pool. None unless it is just independent dice."""
     parts = pool.inputs if isinstance(pool, Merge) else [pool]
     kinds: dict[int, tuple[int, Distribution]] = {}
     for part in parts:

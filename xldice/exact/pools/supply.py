@@ -18,14 +18,18 @@ TABULATED = 150
 
 
 class Supply:
-    """With `whole` it counts ways, whose product over the steps is out of `ways(0, size)`. Else it gives chances."""
+    """The binomial factors of a source's dice, or the hypergeometric ones of its cards.
 
-    def __init__(self, source: Source, steps: Sequence[Sequence[Any]], whole: bool) -> None:
-        self.whole, self.size, self.is_deck = whole, source.size, source.cards is not None
+    With `counts_ways` they are ways, whose product over the steps is out of `ways(0, size)`. Otherwise they are
+    chances.
+    """
+
+    def __init__(self, source: Source, steps: Sequence[Sequence[Any]], counts_ways: bool) -> None:
+        self.counts_ways, self.size, self.is_deck = counts_ways, source.size, source.cards is not None
         by_face = dict(zip(source.die.outcomes, source.cards or source.die.weights.tolist(), strict=True))
         found = [[by_face[face] for face in faces if face in by_face] for faces in steps]
         self.weights: list[Any] = [sum(some) if some else None for some in found]
-        """On each step. None if it has none of those faces."""
+        """The weight of its faces on each step. None if it has none of those faces."""
         backwards = [0] + [weight or 0 for weight in self.weights[::-1]]
         totals = list(accumulate(backwards)) if source.die.whole else running(np.array(backwards, float)).tolist()
         self.rest: list[Any] = totals[::-1]
@@ -49,52 +53,56 @@ class Supply:
         return left if step == self.last else 0, left
 
     def branches(self, step: int, left: Weights) -> Any:
-        """How many choices each of these has, as floats."""
+        """How many choices each of these numbers of dice left has, as floats."""
         if not self.is_deck:
             return 1.0 if step == self.last else left + 1.0
         fewest, most = self.choices(step, left)
         return most - fewest + 1.0
 
     def factors(self, step: int, left: Weights, shown: Weights, dtype: Any) -> Weights:
-        """For so many dice left and so many of them showing on this step: the ways, or the chance."""
+        """The ways, or the chance, for `shown` of `left` dice to show on this step. Both are arrays."""
         weight, most = self.weights[step], int(left.max())
         if most <= TABULATED and dtype.kind == "f":
             if not self.is_deck:
                 places = left * (most + 1)
                 places += shown
                 return np.asarray(self._table(step, most)[places])
-            if self.whole:
+            if self.counts_ways:
                 return np.asarray(np.array([float(math.comb(weight, k)) for k in range(most + 1)])[shown])
         lefts = np.bincount(left.astype(np.intp)).nonzero()[0]
         table = (
-            self._counted(step, lefts.tolist()) if self.is_deck or self.whole else self._chances(step, lefts.tolist())
+            self._counted(step, lefts.tolist())
+            if self.is_deck or self.counts_ways
+            else self._chances(step, lefts.tolist())
         )
         return np.asarray(table[np.searchsorted(lefts, left), shown], dtype=dtype)
 
     def _table(self, step: int, most: int) -> Weights:
         """The factors of dice, a row for each number left up to `most`, end to end. Like steps share one."""
-        here, later = (self.weights[step], 1) if self.whole else _shares(self.weights[step], self.rest[step + 1])
+        here, later = (self.weights[step], 1) if self.counts_ways else _shares(self.weights[step], self.rest[step + 1])
         if (key := (here, later, most)) not in self._tables:
             table = binomials(most) * np.array([float(here**k) for k in range(most + 1)])
-            if not self.whole:
+            if not self.counts_ways:
                 dice = np.arange(most + 1)
                 table *= (later**dice)[dice[:, None] - dice]
             self._tables = {key: table.ravel()}
         return self._tables[key]
 
     def _counted(self, step: int, lefts: list[int]) -> Weights:
+        """A row of factors for each number left, worked out in whole numbers."""
         weight, rest, most = self.weights[step], self.rest[step + 1], lefts[-1]
         bits = most * math.log2(2 + weight + rest * self.is_deck)
         budget.hold((most + 1) * (len(lefts) * (8 + bits / 8) + 50))
         budget.spend(len(lefts) * (most + 1) * 2 * precision.product_work(bits, bits * self.is_deck))
-        rows = np.zeros((len(lefts), most + 1), dtype=object if self.whole else np.float64)
-        here, later = _choices(weight, most, 1), None if self.whole else _choices(rest, most, 1)
+        rows = np.zeros((len(lefts), most + 1), dtype=object if self.counts_ways else np.float64)
+        here, later = _binomial_row(weight, most, 1), None if self.counts_ways else _binomial_row(rest, most, 1)
         for row, left in zip(rows, lefts, strict=True):
-            ways = here[: left + 1] if self.is_deck else _choices(left, left, weight)
+            ways = here[: left + 1] if self.is_deck else _binomial_row(left, left, weight)
             row[: left + 1] = ways if later is None else ways * later[left::-1] / self.ways(step, left)
         return rows
 
     def _chances(self, step: int, lefts: list[int]) -> Weights:
+        """A row of binomial chances for each number left, worked out in floats."""
         most = lefts[-1]
         budget.hold((most + 1) * (len(lefts) * 8 + 50))
         budget.spend(most * (3000 + 3 * most))
@@ -114,11 +122,11 @@ def _shares(weight: Any, rest: Any) -> tuple[float, float]:
 
 def binomials(most: int) -> Weights:
     """Pascal's triangle in floats, for up to `TABULATED` things. Its entries below 2^53 are exact."""
-    return _listed(most) if most <= 20 else _triangle(64 if most <= 64 else TABULATED)[: most + 1, : most + 1]
+    return _small_triangle(most) if most <= 20 else _triangle(64 if most <= 64 else TABULATED)[: most + 1, : most + 1]
 
 
 @cache
-def _listed(most: int) -> Weights:
+def _small_triangle(most: int) -> Weights:
     return np.array([[math.comb(n, k) for k in range(most + 1)] for n in range(most + 1)], dtype=np.float64)
 
 
@@ -131,6 +139,6 @@ def _triangle(most: int) -> Weights:
     return rows
 
 
-def _choices(things: int, most: int, weight: int) -> Weights:
+def _binomial_row(things: int, most: int, weight: int) -> Weights:
     """C(things, k) weight^k for k up to `most`."""
     return wholes(list(accumulate(range(most), lambda ways, k: ways * (things - k) * weight // (k + 1), initial=1)))

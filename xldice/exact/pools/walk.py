@@ -1,6 +1,7 @@
-"""Any readings of any pools, together: go face by face, and remember only what the readings need.
+"""The walk over faces: dynamic programming for any readings of any pools together.
 
-A state is how many dice of each source have yet to show, what each stream carries, and what each reader holds.
+It goes face by face, and remembers only what the readings need. A state is how many dice of each source have yet to
+show, what each stream carries, and what each reader holds.
 """
 
 import math
@@ -14,7 +15,7 @@ from xldice.exact.pools.families import Members
 from xldice.exact.pools.layout import Layout
 from xldice.exact.pools.readers import Reader
 from xldice.exact.pools.stage import Memory, Stage, varies_by_face
-from xldice.exact.pools.streams import Part, Source, Step, Stream, upstream
+from xldice.exact.pools.streams import Sliced, Source, Stepping, Stream, upstream
 from xldice.exact.weights import precision
 from xldice.exact.weights.joint import EXACT_FLOATS, Column, Joint, Scope
 
@@ -23,10 +24,10 @@ _FEW_STATES = 1000
 
 
 class Walk:
-    """Its states are the rows of a joint. Its own columns there have names that start with a space.
+    """One walk. Its states are the rows of a joint, where its own columns have names that start with a space.
 
-    A reader's result joins them under the reader's name, as soon as no later face can change it.
-    With the `members` of a family, it starts from a state for each, and its weights include their chances.
+    A reader's result becomes a column under the reader's name, as soon as no later face can change it. With the
+    `members` of a family, it starts from a state for each, and its weights include their chances.
     """
 
     def __init__(self, readers: Mapping[str, Reader], members: Members | None = None) -> None:
@@ -41,10 +42,11 @@ class Walk:
         self._feeding: dict[tuple[str, ...], list[Stream]] = {}
 
     def start(self, scope: Scope) -> Joint:
+        """The states before any face has shown."""
         chances = [chance for chance, _ in self._members]
         columns = {f" {name}": [0] * len(chances) for name in self._readers}
         for stream in self._route.streams:
-            if isinstance(stream, Source | Part) or (isinstance(stream, Step) and stream.rule.carries):
+            if isinstance(stream, Source | Sliced) or (isinstance(stream, Stepping) and stream.rule.carries):
                 budget.spend(len(chances) * 1000)
                 columns[self._column[stream]] = [self._first(stream, own.get(stream)) for _, own in self._members]
         columns |= {
@@ -62,10 +64,13 @@ class Walk:
         return Joint(list(columns), codes, {}, scope, weights, total)
 
     def _first(self, stream: Stream, twin: Any) -> Any:
-        """What a state holds for a stream at the start. A part of a smaller pool starts as if some dice had shown."""
+        """What a state holds for a stream at the start. `twin` is the stream in its place in a member of a family.
+
+        A slice of a smaller pool starts as if some dice had shown.
+        """
         if isinstance(stream, Source):
             return (twin or stream).size
-        if not (twin and isinstance(stream, Part) and (ranks := self._layout.ranks[stream])):
+        if not (twin and isinstance(stream, Sliced) and (ranks := self._layout.ranks[stream])):
             return 0
         (skip, take), (own_skip, own_take) = ranks, twin.along(self._route.falling)
         return skip - own_skip if skip or take is None else take - own_take
@@ -78,9 +83,9 @@ class Walk:
     def advanced(self, states: Joint, step: int, wanted: frozenset[str]) -> Joint:
         """The states once one more step's faces have shown. Only the readers that are `wanted` go on."""
         if not (live := self.live(states, wanted)):
-            return self.narrowed(states, step, [])
+            return self.pruned(states, step, [])
         streams = self._upstream(live)
-        states = self._fused(self.narrowed(states, step, live), step)
+        states = self._fused(self.pruned(states, step, live), step)
         showing = [source for source in self._sources(states) if self._supplies[source].weights[step] is not None]
         waiting, repeats = set(showing), self._repeats(states, step, live) if len(states) > _FEW_STATES else 0
         for number, sources in enumerate(self._route.stages(showing)):
@@ -111,8 +116,8 @@ class Walk:
     def _sources(self, states: Joint) -> list[Source]:
         return [source for source in self._supplies if self._column[source] in states.names]
 
-    def narrowed(self, states: Joint, step: int, live: list[str]) -> Joint:
-        """Without what these readers do not need. The dice of a source that is dropped may fall anywhere."""
+    def pruned(self, states: Joint, step: int, live: list[str]) -> Joint:
+        """The states with only the columns that the `live` readers need. A dropped source's dice may fall anywhere."""
         needed = {*[f" {name}" for name in live], *[self._column[stream] for stream in self._upstream(live)]}
         weights = states.weights
         for source in self._sources(states):
@@ -153,14 +158,14 @@ class Walk:
         return Joint(names, codes, states.values, states.fixed, states.weights, states.total).merged()
 
     def _finished(self, states: Joint, step: int, live: list[str]) -> Joint:
-        """With the results of the readers that no later step can change."""
+        """The states with the results of the readers that no later step can change."""
         done = [name for name in live if self._last_step[name] <= step]
         if not done:
             return states
         columns = {name: states.column(name) for name in states.names}
         columns |= {name: self._readers[name].results(columns.pop(f" {name}").codes) for name in done}
         states = Joint.of(columns, states.fixed, states.weights, states.total)
-        return self.narrowed(states, step + 1, [name for name in live if name not in done])
+        return self.pruned(states, step + 1, [name for name in live if name not in done])
 
 
 def read_alone(reader: Reader, members: Members | None = None) -> tuple[Joint, Column]:

@@ -86,7 +86,7 @@ def outcomes(roll: Roller, call: tree.Apply, scope: Scope) -> Distribution:
     function = call.function
     if isinstance(function, Choice) and not is_game(function):
         return over(situations(roll, call, scope), lambda situation: roll(*taken(function, situation)))
-    if isinstance(function, Hold) and holding.stands_apart(function):
+    if isinstance(function, Hold) and holding.never_recurs(function):
         return over(situations(roll, call, scope), lambda situation: holding.outcomes(roll, function, situation))
     routine = routine_of(function)
     if routine is None or routine.branches:
@@ -115,7 +115,7 @@ def moments(
         precision.current().note(precision.Followed(widest=float(means.as_fraction(abs(found).max()))))
         return found[START], system.variances(found)[START] if with_variance else 0, float(rounding)
 
-    if isinstance(call.function, Hold) and holding.stands_apart(call.function):
+    if isinstance(call.function, Hold) and holding.never_recurs(call.function):
         return None
     graph = graph_of(roll, call, scope, None if with_variance else (-math.inf, math.inf))
     if isinstance(graph, Mean):
