@@ -39,7 +39,7 @@ def uses():
         for at, parameter in enumerate(named):
             is_other = function.name in ("DICE_FAIR", "DICE_JOINT", "DICE_STRATEGY")
             is_other |= parameter.kind in (kinds.UNREAD, kinds.SEEDS)
-            if is_other or not parameter.kind.takes_whole(WEIGHTS[0]):
+            if is_other or not parameter.kind.takes_range(WEIGHTS[0]):
                 continue
             if parameter.kind.name == "range" or any(p.kind is kinds.RANGE and not p.optional for p in named):
                 continue
@@ -135,7 +135,7 @@ def test_every_range_of_every_function_is_tried():
         for at, parameter in enumerate(function.parameters[: function.named]):
             is_text = function.name in ("DICE_JOINT", "DICE_STRATEGY", "DICE_ANYDICE")
             is_text |= parameter.kind in (kinds.PATTERN, kinds.SEEDS) or function.name == "DICE_SOLVE"
-            assert (function.name, at) in tried or is_text or not parameter.kind.takes_whole(WEIGHTS[0]), function.name
+            assert (function.name, at) in tried or is_text or not parameter.kind.takes_range(WEIGHTS[0]), function.name
 
 
 @pytest.mark.parametrize(("name", "arguments", "table"), USES, ids=[use[0] for use in USES])

@@ -2,6 +2,6 @@
 
 from xldice.catalogue import functions
 from xldice.catalogue.call import Reply, answer, reply
-from xldice.catalogue.record import FUNCTIONS, Example, Function, Parameter
+from xldice.catalogue.declaration import FUNCTIONS, Example, Function, Parameter
 
 __all__ = ["FUNCTIONS", "Example", "Function", "Parameter", "Reply", "answer", "functions", "reply"]

@@ -38,7 +38,7 @@ class AddedRules(Cells):
         return [*filter(str.isidentifier, self.added), *super().names()]
 
     def template(self, given: Cell | Grid, name: str) -> Template:
-        """Of a text, a number, or a table of outcomes and weights."""
+        """Parses a roll that is given as text, a number, or a table of outcomes and weights."""
         if isinstance(given, list):
             rows = ranges.outcomes(given, name, mentions.reads_as_roll)
             die = written.ListedDie(
@@ -52,14 +52,14 @@ class AddedRules(Cells):
         return mentions.template(given, self.mentions.own)
 
     def add(self, name: str, given: Cell | Grid, place: str, *, is_shared: bool = False) -> None:
-        """A fault in the roll is said to lie in `place`."""
+        """Adds a rule that gives this name to a roll. A fault in the roll is said to lie in `place`."""
         try:
             self.added[name] = ParsedRule(self.template(given, "it" if place != name else name), is_shared, place)
         except DiceError as error:
             raise PlacedError(f"in {place}, {error}", error.code) from None
 
     def check(self, roll: Template, more: Mapping[str, Rational]) -> Checked:
-        """`more` are parameters besides those of the values."""
+        """Checks a roll against these rules. `more` are parameters besides those of the values."""
         self.read = set()
         return checked(roll, {**self.parameters, **more}, self)
 
@@ -80,10 +80,11 @@ class InTermsOfX:
 
     @property
     def reads_x(self) -> bool:
-        """Known once a roll has been made."""
+        """Whether the roll reads `x`. It is known once `at` has been called."""
         return "x" in self._cells.read
 
     def at(self, x: Rational) -> Roll:
+        """The checked roll for this `x`."""
         found = self._general or self._cells.check(self._written, {UNKNOWN: x})
         self._general = found if found.is_general else None
         return found.roll({**self._cells.parameters, UNKNOWN: x})

@@ -8,8 +8,8 @@ from typing import Any
 from xldice import budget, limits
 from xldice.catalogue import kinds, rolls
 from xldice.catalogue.cells import Cell, Grid, exact
-from xldice.catalogue.offers import proofreading
-from xldice.catalogue.record import Function
+from xldice.catalogue.declaration import Function
+from xldice.catalogue.proofreading import proofreading
 from xldice.core.numbers import Rational
 from xldice.errors import DiceError
 
@@ -20,10 +20,12 @@ _BATCH = 20_000
 
 
 def picked(arguments: Sequence[Cell | Grid], columns: Columns, index: int) -> list[Cell | Grid]:
+    """The arguments for one cell of a sweep."""
     return [columns[at][index] if at in columns else given for at, given in enumerate(arguments)]
 
 
 def _numbers(column: list[Cell]) -> list[Rational | None]:
+    """The exact number in each cell, or None where it holds anything else."""
     plain: list[Any] = column
     if not {float, int}.issuperset(map(type, column)):
         # TRUE would be taken for 1, since Python holds them equal.
@@ -55,7 +57,7 @@ def together(function: Function, arguments: Sequence[Cell | Grid], columns: Colu
 
 
 def _answers(function: Function, first: Sequence[Cell | Grid], swept: dict[str, list[Any]]) -> Sequence[float | None]:
-    """For the cells of one batch, from the arguments of the first. There are none if they share no roll."""
+    """The answers for one batch, from its first cell's arguments and the swept numbers. Empty if they share no roll."""
     as_number = function.parameters[0].kind is kinds.ROLL
     read = proofreading(lambda given, _, values: rolls.for_any_numbers(given, values, as_number=as_number))
     if not function.together or not (found := read(first[0], "roll", first[function.named :])):

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from xldice import budget, cautions, limits, stack
 from xldice.catalogue import refusals, sweep
-from xldice.catalogue.cells import cell_or_range, number_or_none
-from xldice.catalogue.record import FUNCTIONS, Function, Result
-from xldice.catalogue.results import checked
+from xldice.catalogue.cells import cell_or_range, is_blank, number_or_none
+from xldice.catalogue.declaration import FUNCTIONS, Function, Result
+from xldice.catalogue.results import fitted
 from xldice.catalogue.sweep import Answer, Arguments
 from xldice.errors import BadValue, DiceError, TooBig, quoted
 
@@ -62,17 +62,18 @@ def call(function: Function, given: Sequence[object]) -> tuple[Result, tuple[str
 
 
 def _call(function: Function, arguments: Arguments) -> Result:
+    """Runs a function once, or for each cell of a sweep."""
     if len(arguments) > len(function.parameters):
         raise BadValue(f"too many arguments: write {function.usage}")
     if len(arguments) <= function.named and list not in map(type, arguments):
-        return _once(function, arguments)
+        return _run(function, arguments)
     if function.long_form and len(arguments) > function.named:
         function = function.long_form
     sweep.caution_unused(function, arguments)
     positions = sweep.swept(function, arguments)
     if not positions:
         _refuse_idle_values(function, arguments)
-        return _once(function, arguments)
+        return _run(function, arguments)
     if not (function.sweeps or _gives_one_value_with(function, arguments)):
         name = function.parameters[positions[0]].name
         raise BadValue(f"{name} must be one cell here, not a range: a table cannot spill once for each cell")
@@ -86,7 +87,7 @@ def _gives_one_value_with(function: Function, arguments: Arguments) -> bool:
 
 
 def _refuse_idle_values(function: Function, arguments: Arguments) -> None:
-    """DICE_MEAN(3,6) would otherwise be 3, which looks like an answer."""
+    """Refuses values after a plain number. DICE_MEAN(3,6) would otherwise be 3, which looks like an answer."""
     if function.takes_values and len(arguments) > function.named:
         given = [x for x, parameter in zip(arguments, function.parameters, strict=False) if parameter.kind.holds_rolls]
         if given and all(not isinstance(roll, list) and number_or_none(roll) is not None for roll in given):
@@ -96,10 +97,11 @@ def _refuse_idle_values(function: Function, arguments: Arguments) -> None:
 
 
 def _one_cell(function: Function, arguments: Arguments) -> Answer:
+    """The answer for one cell of a sweep. A refusal is returned, so that the other cells keep theirs."""
     try:
         if function.sweeps_with is not None and not _gives_one_value_with(function, arguments):
             raise BadValue(f"{function.parameters[function.sweeps_with].name} is blank in this cell of the range")
-        result = _once(function, arguments)
+        result = _run(function, arguments)
     except DiceError as error:
         refusals.note(function.name, arguments, error)
         return DiceError(str(error), error.code)
@@ -107,7 +109,8 @@ def _one_cell(function: Function, arguments: Arguments) -> Answer:
     return result
 
 
-def _once(function: Function, arguments: Arguments) -> Result:
+def _run(function: Function, arguments: Arguments) -> Result:
+    """Reads the arguments by their kinds, and runs the function's body within its budget."""
     for given in arguments:
         if isinstance(given, DiceError):
             raise DiceError(str(given), given.code)
@@ -117,19 +120,15 @@ def _once(function: Function, arguments: Arguments) -> Result:
         with budget.Budget(function.work):
             for position, parameter in enumerate(function.parameters[: function.named]):
                 given = arguments[position] if position < len(arguments) else None
-                is_blank = given is None or (parameter.kind.name == "range" and _all_blank(given))
-                if parameter.kind.takes_blank or not is_blank:
+                is_missing = given is None or (parameter.kind.name == "range" and is_blank(given))
+                if parameter.kind.takes_blank or not is_missing:
                     read.append(parameter.kind.read(given, parameter.name, values))
                 elif parameter.optional:
                     read.append(parameter.default)
                 else:
                     raise BadValue(f"{parameter.name} is blank or missing: write {function.usage}")
-            return checked(function.body(*read))
+            return fitted(function.body(*read))
     except MemoryError:
         raise TooBig("this needs more memory than there is: use fewer dice, or DICE_SIM") from None
     except OverflowError:
         raise TooBig("a number in the answer is past 1e308, which no cell can hold") from None
-
-
-def _all_blank(given: object) -> bool:
-    return isinstance(given, list) and all(cell is None for row in given for cell in row)

@@ -16,11 +16,14 @@ from xldice.core.source import Span
 from xldice.errors import BadValue, TooBig
 
 _ENDS_A_TERM = re.compile(r" *(?:$|[-+)},;<>=≥≤≠])")
-_AS_IT_IS = re.compile(r"[0-9]+(?:\.[0-9]+)?")
+_PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 
 
 def candidates(text: str, values: mentions.Values) -> list[tuple[str, Callable[[], Roll]]]:
-    """Each with its values filled in. A range that the roll takes whole, or for its rules, is the same in all."""
+    """Each candidate's text with its values filled in, and a function that checks it.
+
+    A range that the roll takes as one argument, or for its rules, is the same in all.
+    """
     found = mentions.mentions([text], values)
     template = mentions.template(text, found.own)
     numbers = sorted({x.number for x in found.slots} - {x.number for x in found.slots if x.takes_range})
@@ -58,17 +61,17 @@ def _text(cell: Cell) -> str:
 
 
 def _filled(text: str, places: list[tuple[Span, int]], chosen: Mapping[int, Cell]) -> str:
-    """As a person would write it: `2d8-2` for `2d8+(-2)`. A value that only a rule uses is shown in a tag."""
+    """The text with its values in it as a person would write them: `2d8-2`. One that only a rule uses goes in a tag."""
     for span, number in sorted(places, reverse=True):
         value, before, after = _text(chosen[number]), text[: span.start], text[span.start + len(span.text) :]
         sign, is_term = before.rstrip()[-1:], bool(_ENDS_A_TERM.match(after))
         is_added = is_term and sign in ("+", "-") and re.search(r"[\w)}!%] *.$", before.rstrip())
         if is_added and value == "0":
             before, value = before.rstrip()[:-1].rstrip(), ""
-        elif is_added and value[0] == "-" and _AS_IT_IS.fullmatch(value[1:]):
+        elif is_added and value[0] == "-" and _PLAIN_NUMBER.fullmatch(value[1:]):
             at = before.rindex(sign)
             before, value = before[:at] + ("-" if sign == "+" else "+") + before[at + 1 :], value[1:]
-        elif not _AS_IT_IS.fullmatch(value) and (before.strip() or after.strip()):
+        elif not _PLAIN_NUMBER.fullmatch(value) and (before.strip() or after.strip()):
             value = f"({value})"
         text = before + value + after
     unseen = [f"@{number}={_text(cell)}" for number, cell in chosen.items() if number not in {n for _, n in places}]

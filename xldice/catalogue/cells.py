@@ -72,8 +72,18 @@ def cell_or_range(value: object) -> Cell | Grid:
     return [row + [None] * (width - len(row)) for row in grid]
 
 
+def as_grid(given: Cell | Grid) -> Grid:
+    """A range as it is, and one cell as a range of one."""
+    return given if isinstance(given, list) else [[given]]
+
+
+def is_blank(given: Cell | Grid) -> bool:
+    """Whether a cell is blank, or every cell of a range."""
+    return all(cell is None for row in given for cell in row) if isinstance(given, list) else given is None
+
+
 def stretched(rows: list[list[Held]], height: int, width: int, padding: Held) -> list[list[Held]]:
-    """As a spreadsheet fits an array: one row or column repeats, and the rest is cut or padded."""
+    """Broadcasts rows to a shape, as a spreadsheet does: one row or column repeats, and the rest is cut or padded."""
     fitted = [row * width if len(row) == 1 else row[:width] + [padding] * (width - len(row)) for row in rows[:height]]
     if len(rows) == 1:
         return [list(fitted[0]) for _ in range(height)]
@@ -81,6 +91,7 @@ def stretched(rows: list[list[Held]], height: int, width: int, padding: Held) ->
 
 
 def tidy(text: str) -> str:
+    """The text with look-alike characters made plain, and no space at its ends."""
     return (text if text.isascii() else text.translate(LOOK_ALIKES)).strip()
 
 
@@ -131,6 +142,7 @@ def _without_commas(text: str, comma: str) -> str:
 
 
 def number_or_none(value: Cell, *, comma: str = "") -> Rational | None:
+    """The number that a cell holds or spells, if any. An error value is raised."""
     if type(value) is int:
         return value
     if isinstance(value, float):
@@ -144,8 +156,15 @@ def number_or_none(value: Cell, *, comma: str = "") -> Rational | None:
     return None
 
 
-def number(value: Cell, name: str, *, comma: str = "") -> Rational:
-    found = number_or_none(value, comma=comma)
+def amount_or_none(value: Cell) -> Rational | None:
+    """The number in a cell whose comma may be of either kind: "2,5" is a decimal, and "2,500" is thousands."""
+    found = number_or_none(value, comma="decimal")
+    return number_or_none(value, comma="thousands") if found is None else found
+
+
+def amount(value: Cell, name: str) -> Rational:
+    """As `amount_or_none`, but refuses a cell that holds no number. `name` names it in the refusal."""
+    found = amount_or_none(value)
     if found is None:
         raise BadValue(f"{name} must be a number, but it is {described(value)}")
     return plain(found)

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 
 from xldice.catalogue.call import call
-from xldice.catalogue.record import Function, Result
+from xldice.catalogue.declaration import Function, Result
 from xldice.errors import BadValue
 
 

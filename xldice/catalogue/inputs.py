@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 
-from xldice.catalogue import mentions, ranges, tables
-from xldice.catalogue.cells import Cell, Grid, described, number_or_none
+from xldice.catalogue import mentions, printed_results, ranges
+from xldice.catalogue.cells import Cell, Grid, described, is_blank, number_or_none
 from xldice.catalogue.mentions import Values, identity, template, template_or_none
 from xldice.catalogue.record_keys import record_keys, rekeyed
 from xldice.core.check.inputs import ParsedRule, PlacedError, PrintedTable, Shows
@@ -17,7 +17,7 @@ from xldice.errors import BadValue, DiceError
 
 
 class Cells:
-    """Two are equal if they differ only in the plain numbers that the roll mentions."""
+    """The checker's `Inputs` for one call. It is a cache key: two are equal if they differ only in plain numbers."""
 
     def __init__(self, text: str, values: Values, beside: Iterable[str] = ()) -> None:
         """`beside` are further rolls that use the same values."""
@@ -44,12 +44,12 @@ class Cells:
 
     def _given(self, slot: Slot) -> Cell | Grid:
         given = self._values[slot.number - 1] if slot.number <= len(self._values) else None
-        if given is None or (isinstance(given, list) and all(cell is None for row in given for cell in row)):
+        if is_blank(given):
             raise BadValue(f"the roll uses @{slot.number}, but value {slot.number} after it is blank or missing")
         return given
 
     def _texts(self) -> dict[int, str]:
-        """By their numbers, the values that hold a roll or a label."""
+        """By slot number, the values that hold a roll or a label."""
         slots = [x for x in self.mentions.slots if not x.takes_range and f"@{x.number}" not in self.parameters]
         return {slot.number: str(self._given(slot)) for slot in slots}
 
@@ -90,7 +90,9 @@ class Cells:
         else:
             found = ranges.printed_grid(given, name, labels)
         found = found.respelt(name, records[0], records[-1])
-        return tables.printed(found, name, self.mentions.own, set(self.names()) if self.mentions.uses_rules else set())
+        return printed_results.parsed(
+            found, name, self.mentions.own, set(self.names()) if self.mentions.uses_rules else set()
+        )
 
     @cached_property
     def _rules(self) -> ranges.Rules:

@@ -5,19 +5,22 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from xldice.catalogue import cells, ranges, rolls
-from xldice.catalogue.cells import Cell, Grid, described
-from xldice.catalogue.offers import proofreading
-from xldice.core.numbers import Rational
+from xldice.catalogue.cells import Cell, Grid, as_grid, described
+from xldice.catalogue.mentions import Values
+from xldice.catalogue.proofreading import proofreading
+from xldice.core.numbers import Rational, plain
 from xldice.core.roll import Roll as CheckedRoll
 from xldice.errors import BadValue, Impossible
 
 
 @dataclass(frozen=True)
 class Kind:
+    """How one kind of argument is read."""
+
     name: str
-    read: Callable[[Any, str, rolls.Values], Any]
-    """From what was given, the parameter's name and the call's values, to what the function takes."""
-    takes_whole: Callable[[Grid], bool] = lambda grid: False
+    read: Callable[[Any, str, Values], Any]
+    """Takes what was given, the parameter's name and the call's values. Gives what the function's body takes."""
+    takes_range: Callable[[Grid], bool] = lambda grid: False
     """Whether this range is one argument. If not, it sweeps."""
     takes_blank: bool = False
 
@@ -27,22 +30,18 @@ class Kind:
 
     @property
     def holds_rolls(self) -> bool:
-        return self.takes_whole is rolls.is_table or self is ROLLS
+        return self.takes_range is rolls.is_table or self is ROLLS
 
 
-def _whole(value: Cell, name: str, _: rolls.Values) -> int:
+def _whole_number(value: Cell, name: str, _: Values) -> int:
     number = cells.number_or_none(value, comma="thousands")
     if not isinstance(number, int):
         raise BadValue(f"{name} must be a whole number, but it is {described(value)}")
-    return cells.number(number, name).numerator
+    return plain(number).numerator
 
 
-def _amount(value: Cell, name: str, _: rolls.Values) -> Rational:
-    is_decimal = cells.number_or_none(value, comma="decimal") is not None
-    return cells.number(value, name, comma="decimal" if is_decimal else "thousands")
-
-
-def _unrounded(given: Cell | Grid, name: str, values: rolls.Values) -> CheckedRoll:
+def _unrounded(given: Cell | Grid, name: str, values: Values) -> CheckedRoll:
+    """Reads a roll, and refuses it if a cell that it was given holds a rounded number."""
     roll = rolls.read(given, name, values)
     for argument in (given, *values):
         for entry in (entry for row in ranges.entries(argument) for entry in row):
@@ -54,8 +53,8 @@ def _unrounded(given: Cell | Grid, name: str, values: rolls.Values) -> CheckedRo
     return roll
 
 
-def _seed(value: Cell, name: str, _: rolls.Values) -> str:
-    """One text for one seed on every host: Calc sends TRUE as 1, and files keep 15 digits of a number."""
+def _seed(value: Cell, name: str, _: Values) -> str:
+    """The seed as one text for every host: Calc sends TRUE as 1, and files keep 15 digits of a number."""
     number = int(value) if isinstance(value, bool) else cells.number_or_none(value)
     if isinstance(number, int) and abs(number) < 10**300:
         return str(number)
@@ -66,25 +65,25 @@ def _seed(value: Cell, name: str, _: rolls.Values) -> str:
     return cells.tidy(value)
 
 
-def _unread(given: Cell | Grid, _: str, values: rolls.Values) -> tuple[Cell | Grid, rolls.Values]:
+def _unread(given: Cell | Grid, _: str, values: Values) -> tuple[Cell | Grid, Values]:
     return given, values
 
 
-def _seeds(given: Cell | Grid, name: str, values: rolls.Values) -> list[str | None]:
-    grid = given if isinstance(given, list) else [[given]]
+def _seeds(given: Cell | Grid, name: str, values: Values) -> list[str | None]:
+    grid = as_grid(given)
     if min(len(grid), len(grid[0])) > 1:
         raise BadValue(f"{name} must be one cell or one row of them, but it has {len(grid)} rows of {len(grid[0])}")
     return [None if cell is None else _seed(cell, name, values) for row in grid for cell in row]
 
 
-def _word(value: Cell, name: str, _: rolls.Values) -> str:
+def _word(value: Cell, name: str, _: Values) -> str:
     if not isinstance(value, str):
         raise BadValue(f"{name} must be text, but it is {described(value)}")
     return " ".join(cells.tidy(value).lower().replace("_", " ").replace("-", " ").split())
 
 
-WHOLE = Kind("whole number", _whole)
-AMOUNT = Kind("number", _amount)
+WHOLE = Kind("whole number", _whole_number)
+AMOUNT = Kind("number", lambda given, name, values: cells.amount(given, name))
 ROLL = Kind("roll", proofreading(rolls.read_number), rolls.is_table)
 EVENT = Kind("event", proofreading(rolls.read), rolls.is_table)
 UNROUNDED = Kind("event", proofreading(_unrounded), rolls.is_table)
@@ -108,16 +107,16 @@ Unrounded = Annotated[CheckedRoll, UNROUNDED]
 """An `Event` whose numbers are all known exactly."""
 Draft = Annotated[Callable[[], CheckedRoll], DRAFT]
 """A roll not yet read, for a function that reports a refusal instead of raising it."""
-Unread = Annotated[tuple[Cell | Grid, rolls.Values], UNREAD]
+Unread = Annotated[tuple[Cell | Grid, Values], UNREAD]
 """A roll not yet read, and its values, for a function that gives it a name to use."""
 Seed = Annotated[str, SEED]
 Seeds = Annotated[list[str | None], SEEDS]
 """One seed, or a line of them. A blank among them is no seed."""
 Word = Annotated[str, WORD]
 Range = Annotated[Cell | Grid, RANGE]
-Pattern = Annotated[tuple[Cell | Grid, rolls.Values], PATTERN]
+Pattern = Annotated[tuple[Cell | Grid, Values], PATTERN]
 """A roll not yet read, and its values, which are lists to choose from and do not sweep."""
-Rolls = Annotated[tuple[Cell | Grid, rolls.Values], ROLLS]
+Rolls = Annotated[tuple[Cell | Grid, Values], ROLLS]
 """A range of rolls not yet read, and the values that they use."""
-Program = Annotated[tuple[Cell | Grid, rolls.Values], PROGRAM]
+Program = Annotated[tuple[Cell | Grid, Values], PROGRAM]
 """The lines of a program not yet read, and its values."""

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from xldice.catalogue import ranges
-from xldice.catalogue.cells import Cell, Grid, number_or_none
+from xldice.catalogue.cells import Cell, Grid, as_grid, number_or_none
 from xldice.core import tree
 from xldice.core.written import Slot, Template
 from xldice.errors import BadValue, DiceError
@@ -23,7 +23,10 @@ _HEADING = re.compile(r"\s*(\w+)\s*\((?:\s*[^\W\d]\w*[\s,;]*+)*+\)\s*[:=]?\s*")
 
 @lru_cache(maxsize=1024)
 def template(text: str, own: Names = frozenset(), parameters: str | None = None) -> Template:
-    """As `notation.parse`. Only a text that it refuses is tried as another tool's, so no other pays for that."""
+    """Parses a roll. Only a text that the notation refuses is tried as another tool's, so no other pays for that.
+
+    `own` are the functions that rules take the place of, and `parameters` the text in the brackets of a rule's name.
+    """
     try:
         roll = parse(text, own, parameters)
     except BadValue:
@@ -51,6 +54,7 @@ def with_prefixes(error: DiceError, text: str) -> DiceError:
 
 
 def template_or_none(value: Cell, own: Names = frozenset()) -> Template | None:
+    """The parsed roll in a cell, or None if it holds none."""
     try:
         return template(value, own) if isinstance(value, str) else None
     except DiceError:
@@ -58,11 +62,12 @@ def template_or_none(value: Cell, own: Names = frozenset()) -> Template | None:
 
 
 def reads_as_roll(text: str) -> bool:
-    """By itself, with no rule table."""
+    """Whether a text is a roll by itself, with no rule table."""
     return (found := template_or_none(text)) is not None and not found.needs_rules
 
 
 def rule_template(rule: ranges.Rule, own: Names) -> Template:
+    """The parsed value of a rule."""
     if isinstance(rule.value, str):
         return template(rule.value, own, rule.parameters)
     number = tree.Constant(int(rule.value) if isinstance(rule.value, bool) else rule.value)
@@ -70,17 +75,20 @@ def rule_template(rule: ranges.Rule, own: Names) -> Template:
 
 
 def identity(given: Cell | Grid) -> Hashable:
-    """A range is told by its identity, which it keeps through the cells of a sweep."""
+    """A cache key for a value. A range is told by its identity, which it keeps through the cells of a sweep."""
     return id(given) if isinstance(given, list) else repr(given)
 
 
 class Mentions(NamedTuple):
+    """The slots that some rolls reach, by themselves or through rules."""
+
     slots: tuple[Slot, ...]
     own: Names = frozenset()
     """The functions of the notation that a rule takes the place of."""
     uses_rules: bool = False
 
     def rules(self, values: Values) -> ranges.Rules:
+        """The rule tables: the values that are not mentioned."""
         return _rules(values, {slot.number for slot in self.slots})
 
 
@@ -89,15 +97,15 @@ def _rules(values: Values, mentioned: set[int]) -> ranges.Rules:
 
 
 def mentions(texts: Iterable[Cell], values: Values) -> Mentions:
-    """Of all these rolls together. What cannot be read mentions nothing: it is refused when it is checked."""
+    """What these rolls mention between them. One that cannot be read mentions nothing, and is refused when checked."""
     rolls = tuple({text: None for text in texts if isinstance(text, str)})
     if len(rolls) == 1 and not (values and any(isinstance(given, list | str) for given in values)):
         return Mentions(found.slots if (found := template_or_none(rolls[0])) else ())
-    return _mentions(rolls, _Held(values))
+    return _mentions(rolls, _ValuesKey(values))
 
 
 def is_roll(text: str, values: Values) -> bool:
-    """With the rule tables among these values."""
+    """Whether a text is a roll, given the rule tables among these values."""
     found = mentions([text], values)
     written = template_or_none(text, found.own)
     if written is None:
@@ -105,7 +113,7 @@ def is_roll(text: str, values: Values) -> bool:
     return not written.needs_rules or not set(written.names).isdisjoint(found.rules(values).names())
 
 
-class _Held:
+class _ValuesKey:
     """Values as a key. Plain numbers mention nothing, so they are all alike."""
 
     def __init__(self, values: Values) -> None:
@@ -116,7 +124,7 @@ class _Held:
         return hash(self._key)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Held) and self._key == other._key
+        return isinstance(other, _ValuesKey) and self._key == other._key
 
 
 def _has_text(given: Cell | Grid) -> bool:
@@ -124,17 +132,16 @@ def _has_text(given: Cell | Grid) -> bool:
 
 
 def _texts(given: Cell | Grid) -> Iterator[str]:
-    cells = (cell for row in given for cell in row) if isinstance(given, list) else [given]
-    return (cell for cell in cells if isinstance(cell, str))
+    return (cell for row in as_grid(given) for cell in row if isinstance(cell, str))
 
 
 @lru_cache(maxsize=128)
-def _mentions(rolls: tuple[str, ...], held: _Held) -> Mentions:
-    values = held.values
+def _mentions(rolls: tuple[str, ...], key: _ValuesKey) -> Mentions:
+    values = key.values
     alone = template_or_none(rolls[0]) if len(rolls) == 1 and not any(map(_has_text, values)) else None
     if alone and not alone.names:
         return Mentions(alone.slots)
-    own = _own(values)
+    own = _overridden(values)
     # A range that some rule mentions must not be taken for a rule table while the rules are being found.
     left_out = {
         int(n) for at, given in enumerate(values, 1) for x in _texts(given) for n in _SLOT.findall(x) if int(n) != at
@@ -147,7 +154,8 @@ def _mentions(rolls: tuple[str, ...], held: _Held) -> Mentions:
     return reached
 
 
-def _own(values: Values) -> Names:
+def _overridden(values: Values) -> Names:
+    """The functions of the notation that a rule among the values defines anew."""
     headings = (_HEADING.fullmatch(text) for given in values for text in _texts(given) if "(" in text)
     own = set()
     for name in {found[1].casefold() for found in headings if found and is_function(found[1].casefold())}:
@@ -158,6 +166,7 @@ def _own(values: Values) -> Names:
 
 
 def _reached(rolls: Sequence[str], values: Values, rules: ranges.Rules, own: Names) -> Mentions:
+    """Follows the rolls through the rules and the values that they use, and gathers the slots."""
     slots: dict[Slot, None] = {}
     names: set[str] = set()
     waiting = [found for roll in rolls if (found := template_or_none(roll, own))]

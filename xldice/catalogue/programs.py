@@ -4,7 +4,7 @@ import math
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from xldice.catalogue.cells import Cell, Grid, described, number_or_none
+from xldice.catalogue.cells import Cell, Grid, as_grid, described, number_or_none
 from xldice.catalogue.inputs import Cells
 from xldice.catalogue.mentions import Values
 from xldice.core.check.checker import Checker
@@ -20,12 +20,13 @@ class Column(NamedTuple):
 
     name: str
     rows: list[list[float]]
-    """As DICE_DIST gives them."""
+    """Its table, as DICE_DIST gives one."""
     figures: dict[str, float]
     """Its mean and its deviation, unless it is the empty die."""
 
 
 def outputs(given: Cell | Grid, values: Values) -> Outputs:
+    """Runs a program, and gives its outputs. The rule tables among the values set its free variables."""
     # Imported here, so that no other function waits for it.
     from xldice import dialects
     from xldice.dialects import anydice
@@ -41,9 +42,9 @@ def outputs(given: Cell | Grid, values: Values) -> Outputs:
 
 
 def _text(given: Cell | Grid) -> str:
-    """A line for each row. Pasting puts what follows a tab in the next column, so a row's cells are joined."""
+    """The program, a line for each row. Pasting moves what follows a tab to the next cell, so cells are joined."""
     lines = []
-    for number, row in enumerate(given if isinstance(given, list) else [[given]], 1):
+    for number, row in enumerate(as_grid(given), 1):
         place = f"row {number} of the program" if isinstance(given, list) else "the program"
         lines.append(" ".join([_typed(cell, place) for cell in row]).rstrip())
     text = "\n".join(lines)
@@ -68,7 +69,7 @@ def _typed(cell: Cell, place: str) -> str:
 
 
 def columns(table: list[list[Any]]) -> list[Column]:
-    """From the exact chances that DICE_ANYDICE gives, since asking for each view would run the program again."""
+    """Each output by itself, from DICE_ANYDICE's table of exact chances, so that the program is run only once."""
     (_, *outcomes), *others = zip(*table, strict=True)
     return [_column(name, outcomes, chances) for name, *chances in others]
 

@@ -28,10 +28,12 @@ CAUTIONS: deque[Caution] = deque(maxlen=limits.REFUSALS_KEPT)
 
 
 def note(name: str, arguments: Sequence[Cell | Grid], error: DiceError) -> None:
+    """Lists a refusal of this call."""
     _put_first(LATEST, Refusal(_call(name, arguments), error.code, str(error)))
 
 
 def note_caution(name: str, arguments: Sequence[Cell | Grid], text: str) -> None:
+    """Lists a caution of this call."""
     _put_first(CAUTIONS, Caution(_call(name, arguments), text))
 
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from xldice import budget, limits
-from xldice.catalogue.record import Result
+from xldice.catalogue.declaration import Result
 from xldice.errors import TooBig
 
 
 def check_shape(height: int, columns: int = 1) -> None:
-    """A function calls this before it builds a large result."""
+    """Refuses a result that is too large for a sheet. A function calls this before it builds one."""
     if height > limits.RESULT_ROWS:
         raise TooBig(
             f"the result would have {height:,.15g} rows and the limit is {limits.RESULT_ROWS:,}: ask for less, "
@@ -39,10 +39,12 @@ def rows(outcomes: Sequence[Any], *columns: Any) -> list[list[Any]]:
 
 
 def shown(outcome: Any) -> float | str:
+    """An outcome as a cell holds it."""
     return outcome if isinstance(outcome, str) else float(outcome)
 
 
 def digits(number: int) -> str:
+    """A whole number as text, in full."""
     if number.bit_length() > limits.CELL_TEXT * 3.3:
         raise TooBig(f"the answer has more digits than the {limits.CELL_TEXT:,} that a cell holds")
     budget.spend(number.bit_length() * (3 + number.bit_length() / 300))
@@ -51,12 +53,12 @@ def digits(number: int) -> str:
 
 
 def count(number: int) -> float | str:
-    """A cell keeps 15 digits of a number, so a longer count is text."""
+    """A count as a cell holds it. A cell keeps 15 digits of a number, so a longer count is text."""
     return float(number) if number < 10**15 else digits(number)
 
 
-def checked(result: Any) -> Result:
-    """Rows must already hold floats and text. One number may be of any type."""
+def fitted(result: Any) -> Result:
+    """A body's result, if a sheet can hold it. One number becomes a float. Rows must already hold floats and text."""
     if isinstance(result, list):
         check_shape(len(result), len(result[0]))
         return result

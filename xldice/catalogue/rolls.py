@@ -18,8 +18,6 @@ from xldice.core.roll import Roll
 from xldice.core.values import Die, Faces, Outcome, Table
 from xldice.errors import BadValue, DiceError
 
-__all__ = ["Values", "reads_as_roll"]
-
 
 def is_table(grid: Grid) -> bool:
     """Whether a range given as a roll is one roll's outcomes and weights, rather than many rolls to sweep."""
@@ -27,7 +25,7 @@ def is_table(grid: Grid) -> bool:
 
 
 def read(given: Cell | Grid, name: str, values: Values) -> Roll:
-    """A roll or an event."""
+    """The checked roll or event in an argument, which may be text, a number or a table of outcomes and weights."""
     if isinstance(given, list):
         return _table_as_roll(ranges.outcomes(given, name, reads_as_roll))
     number = number_or_none(given)
@@ -83,6 +81,7 @@ def for_any_numbers(given: Cell | Grid, values: Values, *, as_number: bool) -> t
 
 
 def _compiled(text: str, values: Values) -> tuple[Checked, Mapping[str, Rational]]:
+    """The checked tree of a text and its parameters, from the cache if it can be. Its cautions are raised again."""
     cells = Cells(text, values)
     compiled, raised, numbers = _checked(text, cells)
     if not compiled.is_general and numbers != cells.parameters:
@@ -100,6 +99,8 @@ def _checked(text: str, cells: Cells) -> tuple[Checked, list[str], Mapping[str, 
 
 
 def _table_as_roll(weighted: list[tuple[Outcome, Rational]]) -> Roll:
+    """The roll that gives these outcomes, by their weights."""
+
     def one_die(faces: Iterable[tuple[Outcome, Rational]]) -> tree.Node:
         return tree.Call(pools.total, tree.Dice(tree.Constant(1), tree.Constant(Die(Faces.merged(faces)))))
 

@@ -7,9 +7,9 @@ from itertools import chain
 from xldice import budget, limits
 from xldice.catalogue import kinds, ranges, rolls
 from xldice.catalogue.batches import picked, together
-from xldice.catalogue.cells import Cell, Grid, described, stretched
+from xldice.catalogue.cells import Cell, Grid, as_grid, described, is_blank, stretched
+from xldice.catalogue.declaration import Function
 from xldice.catalogue.mentions import mentions
-from xldice.catalogue.record import Function
 from xldice.catalogue.results import check_shape
 from xldice.cautions import caution
 from xldice.errors import DiceError, NotFound
@@ -26,7 +26,7 @@ def swept(function: Function, arguments: Arguments) -> list[int]:
     positions = [
         position
         for position, given in enumerate(arguments)
-        if isinstance(given, list) and not function.parameters[position].kind.takes_whole(given)
+        if isinstance(given, list) and not function.parameters[position].kind.takes_range(given)
     ]
     if not positions or not function.takes_values:
         return positions
@@ -34,24 +34,24 @@ def swept(function: Function, arguments: Arguments) -> list[int]:
         cell
         for given, parameter in zip(arguments[: function.named], function.parameters, strict=False)
         if parameter.kind.holds_rolls
-        for row in (given if isinstance(given, list) else [[given]])
+        for row in as_grid(given)
         for cell in row
     ]
     slots = mentions(texts, arguments[function.named :]).slots
-    whole, used = {slot.number for slot in slots if slot.takes_range}, {slot.number for slot in slots}
-    return [at for at in positions if at < function.named or at - function.named + 1 in used - whole]
+    as_ranges, used = {slot.number for slot in slots if slot.takes_range}, {slot.number for slot in slots}
+    return [at for at in positions if at < function.named or at - function.named + 1 in used - as_ranges]
 
 
 def caution_unused(function: Function, arguments: Arguments) -> None:
-    """`DICE_PROB("d20>=15", 5)`. A range that holds text may be a rule table, whose rows may use the other values."""
+    """Cautions a value that no roll uses, as in `DICE_PROB("d20>=15", 5)`. A range with text may be rules."""
     if not function.takes_values or len(arguments) <= function.named:
         return
-    grids = [given if isinstance(given, list) else [[given]] for given in arguments]
+    grids = [as_grid(given) for given in arguments]
     texts = [[cell for cell in chain.from_iterable(grid) if isinstance(cell, str)] for grid in grids]
     used = {int(number) for cells in texts for text in cells for number in _MENTION.findall(text)}
     for number, given in enumerate(arguments[function.named :], 1):
         if isinstance(given, list):
-            is_idle = not texts[function.named + number - 1] and any(x is not None for row in given for x in row)
+            is_idle = not texts[function.named + number - 1] and not is_blank(given)
         else:
             is_idle = given is not None
         if is_idle and number not in used:
@@ -62,11 +62,11 @@ def caution_unused(function: Function, arguments: Arguments) -> None:
 
 
 def caution_faces(function: Function, arguments: Arguments, positions: list[int]) -> None:
-    """A list of plain numbers where a roll belongs sweeps, but its writer may have meant the faces of one die."""
+    """Cautions a range that sweeps, where its writer may have meant the faces of a die or a table of chances."""
     for at in positions:
         given, parameter = arguments[at], function.parameters[at]
         assert isinstance(given, list)
-        takes_table = parameter.kind.takes_whole is rolls.is_table
+        takes_table = parameter.kind.takes_range is rolls.is_table
         if parameter.kind is kinds.VALUE and ranges.is_distribution(given):
             slot = f"@{at - function.named + 1}"
             caution(
@@ -88,6 +88,7 @@ def caution_faces(function: Function, arguments: Arguments, positions: list[int]
 def spill(
     function: Function, arguments: Arguments, positions: list[int], answer: Callable[[Arguments], Answer]
 ) -> list[list[Answer]]:
+    """The grid of answers for the ranges at `positions`. `answer` gives each cell that no batch has answered."""
     grids = [given for position in positions if isinstance(given := arguments[position], list)]
     height, width = max(len(grid) for grid in grids), max(len(grid[0]) for grid in grids)
     check_shape(height, width)

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from xldice import budget, exact
 from xldice.catalogue import programs, results
+from xldice.catalogue.declaration import Example, worksheet
 from xldice.catalogue.functions.odds import VIEWS, View, view_column
 from xldice.catalogue.functions.plain_dice import CATEGORY
 from xldice.catalogue.kinds import Program
-from xldice.catalogue.record import Example, worksheet
 
 
 def _column(odds: exact.Distribution | None, outcomes: Sequence[int], view: int) -> list[float]:

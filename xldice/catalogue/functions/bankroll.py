@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from xldice import limits
 from xldice.catalogue import results
+from xldice.catalogue.declaration import Example, worksheet
 from xldice.catalogue.functions.carnival import CATEGORY
 from xldice.catalogue.kinds import Amount, Roll, Whole
-from xldice.catalogue.record import Example, worksheet
 from xldice.core.values import shown
 from xldice.errors import Impossible
 from xldice.games import staking

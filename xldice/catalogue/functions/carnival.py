@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from xldice import budget, exact
 from xldice.catalogue import ranges, results
+from xldice.catalogue.declaration import Example, worksheet
 from xldice.catalogue.functions.plain_dice import at_least_one
 from xldice.catalogue.kinds import Amount, Range, Whole
-from xldice.catalogue.record import Example, worksheet
 from xldice.core import tree
 from xldice.core.builtins import pools
 from xldice.core.builtins.dice import TESTS
@@ -24,7 +24,7 @@ Stake = Annotated[Amount | None, "The size of the bet. 1 if left out."]
 
 
 def _pays(given: Range, dice: int) -> dict[Outcome, Any]:
-    """A row or a column of pays, or a table of matches and pays."""
+    """The net win for each number of matches, from a row or a column of pays, or a table of matches and pays."""
     if given is None:
         budget.hold(dice * 400)
         budget.spend(dice * 2000)
@@ -37,6 +37,7 @@ def _pays(given: Range, dice: int) -> dict[Outcome, Any]:
 
 
 def game(dice: int | None, faces: int | None, pays: Range, stake: Rational | None) -> Game:
+    """The carnival game, with the usual dice, pays and stake in place of any that are None."""
     dice, faces, stake = 3 if dice is None else dice, 6 if faces is None else faces, 1 if stake is None else stake
     at_least_one(dice=dice, faces=faces)
     if stake <= 0:

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 from xldice.catalogue import kinds
 from xldice.catalogue.candidates import candidates
 from xldice.catalogue.cells import described
+from xldice.catalogue.declaration import Example, worksheet
 from xldice.catalogue.functions.plain_dice import CATEGORY
 from xldice.catalogue.kinds import Pattern, Range
 from xldice.catalogue.ranges.targets import targets as read_targets
-from xldice.catalogue.record import Example, worksheet
 from xldice.errors import BadValue
 from xldice.games import finding
 

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 
 from xldice import exact
 from xldice.catalogue import ranges, results
+from xldice.catalogue.declaration import Example, worksheet
 from xldice.catalogue.functions.carnival import CATEGORY
 from xldice.catalogue.functions.odds import AnyRoll
 from xldice.catalogue.functions.plain_dice import at_least_one
 from xldice.catalogue.kinds import Range, Roll, Whole
-from xldice.catalogue.record import Example, worksheet
 from xldice.catalogue.record_keys import record_keys, rekeyed
 from xldice.core.values import shown
 from xldice.errors import BadValue, Impossible

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from xldice import budget, cautions, exact, limits
 from xldice.catalogue import refusals, rolls
+from xldice.catalogue.declaration import Example, worksheet
 from xldice.catalogue.kinds import Draft
-from xldice.catalogue.record import Example, worksheet
 from xldice.errors import BadValue, DiceError, TooBig
 from xldice.notation import explain
 

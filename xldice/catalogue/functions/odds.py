@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from xldice import budget, exact
 from xldice.catalogue import mentions, ranges, results, rolls
 from xldice.catalogue.cells import Cell, Grid, number_or_none
+from xldice.catalogue.declaration import Example, worksheet
 from xldice.catalogue.functions.plain_dice import CATEGORY, at_least_one
 from xldice.catalogue.kinds import Amount, Event, Roll, Rolls, Whole, Word
-from xldice.catalogue.record import Example, worksheet
 from xldice.core.roll import plain_dice, total_of
 from xldice.core.values import shown
 from xldice.errors import BadValue, DiceError, quoted
@@ -151,12 +151,14 @@ def dice_joint(
     return [[*fields, "chance"], *([*map(results.shown, row), x] for row, x in zip(values, chances, strict=True))]
 
 
-def _listed_rolls(given: Cell | Grid, values: rolls.Values) -> list[tuple[str, Roll]]:
+def _listed_rolls(given: Cell | Grid, values: mentions.Values) -> list[tuple[str, Roll]]:
     """Each roll in a range, and its heading."""
     if isinstance(given, list) and len(given[0]) > 1 and len(given) > 1 and rolls.is_table(given):
         return [("table", rolls.read(given, "rolls", ()))]
     listed = []
-    for name, entry in ranges.series(given, "rolls", rolls.reads_as_roll, lambda text: mentions.is_roll(text, values)):
+    for name, entry in ranges.series(
+        given, "rolls", mentions.reads_as_roll, lambda text: mentions.is_roll(text, values)
+    ):
         try:
             roll = rolls.read_number(entry.value, "a roll", values)
             results.check_shape(exact.fewest_rows(roll))

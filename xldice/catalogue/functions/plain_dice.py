@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from xldice import exact
 from xldice.catalogue import results
+from xldice.catalogue.declaration import Example, worksheet
 from xldice.catalogue.kinds import Whole
-from xldice.catalogue.record import Example, worksheet
 from xldice.core.roll import plain_dice, total_of
 from xldice.errors import Impossible, NotFound
 from xldice.exact.kernels.patterns import chance_of_match

@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from xldice import exact
 from xldice.catalogue import results
+from xldice.catalogue.declaration import Example, worksheet
 from xldice.catalogue.functions.plain_dice import CATEGORY
 from xldice.catalogue.kinds import Event
-from xldice.catalogue.record import Example, worksheet
 from xldice.errors import BadValue
 from xldice.notation import strategy_rows
 

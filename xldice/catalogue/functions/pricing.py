@@ -9,9 +9,9 @@ from xldice import cautions, exact
 from xldice.catalogue import mentions, ranges
 from xldice.catalogue.added_rules import UNKNOWN, AddedRules, InTermsOfX
 from xldice.catalogue.cells import Cell, Grid
+from xldice.catalogue.declaration import Example, worksheet
 from xldice.catalogue.functions.carnival import CATEGORY
 from xldice.catalogue.kinds import Amount, Rolls, Unread
-from xldice.catalogue.record import Example, worksheet
 from xldice.core import tree, written
 from xldice.core.linearity import is_linear
 from xldice.core.numbers import Rational
@@ -24,7 +24,7 @@ THROW = "throw"
 
 
 def _figures(cells: AddedRules, net_win: tree.Node, place: str) -> Figures:
-    """A fault is said to lie in `place`, unless the throw has it by itself."""
+    """The figures of one net win. A fault is said to lie in `place`, unless the throw has it by itself."""
     try:
         return figures(cells.check(written.Template(net_win), {}).roll(cells.parameters))
     except DiceError as error:
@@ -36,7 +36,7 @@ def _figures(cells: AddedRules, net_win: tree.Node, place: str) -> Figures:
 
 
 def _cells(thrown: Cell | Grid, bets: list[ranges.Bet], values: mentions.Values) -> AddedRules:
-    """A value that is missing or unfit is blamed on the first roll that uses it."""
+    """The values for the throw and all the bets. One that is missing or unfit is blamed on the first roll to use it."""
     try:
         return AddedRules([thrown, *(bet.roll for bet in bets)], values)
     except DiceError:
@@ -49,6 +49,7 @@ def _cells(thrown: Cell | Grid, bets: list[ranges.Bet], values: mentions.Values)
 
 
 def _add_throw(cells: AddedRules, thrown: Cell | Grid) -> None:
+    """Adds `throw` as a rule that is rolled once for all the bets."""
     if isinstance(thrown, str) and thrown.strip().casefold() == THROW and (rule := cells.rule(THROW)):
         cells.added[THROW] = rule._replace(is_shared=True)
     else:
@@ -109,12 +110,12 @@ def dice_parsheet(
             cautions.caution(f"{bet.place}, never loses: its net win must be -1 where the stake is lost")
         rows.append(_row(bet.name, bet.stake, found.staked(bet.stake)))
         staked += [tree.Arithmetic([tree.Constant(bet.stake), net_win], "*")] * (bet.stake > 0)
-    whole = tree.Arithmetic([tree.Constant(0), *staked], "+" * len(staked)) if staked else tree.Constant(0)
-    return [*rows, _row("all", sum(bet.stake for bet in listed), _figures(cells, whole, "all the bets together"))]
+    all_bets = tree.Arithmetic([tree.Constant(0), *staked], "+" * len(staked)) if staked else tree.Constant(0)
+    return [*rows, _row("all", sum(bet.stake for bet in listed), _figures(cells, all_bets, "all the bets together"))]
 
 
 def _some_roll(rolls: InTermsOfX) -> Roll:
-    """For the first x that the checker accepts."""
+    """The roll for the first of a few numbers that the checker accepts as x."""
     faults = []
     for x in (2, Fraction(1, 7), 0, -2, 1000):
         try:

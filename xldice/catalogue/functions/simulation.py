@@ -6,10 +6,10 @@ from fractions import Fraction
 from typing import Annotated
 
 from xldice import budget, exact, limits, simulate
+from xldice.catalogue.declaration import Example, worksheet
 from xldice.catalogue.functions.carnival import Dice, Faces, Pays, Stake, game
 from xldice.catalogue.functions.plain_dice import at_least_one
 from xldice.catalogue.kinds import Event, Roll, Seed, Seeds, Whole
-from xldice.catalogue.record import Example, worksheet
 from xldice.catalogue.results import check_shape, shown
 from xldice.core.values import Outcome
 from xldice.games import histogram

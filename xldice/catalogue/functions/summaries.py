@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from xldice import exact
 from xldice.catalogue import results
+from xldice.catalogue.declaration import Example, worksheet
 from xldice.catalogue.functions.odds import AnyRoll
 from xldice.catalogue.functions.plain_dice import CATEGORY
 from xldice.catalogue.kinds import Amount, Unrounded
-from xldice.catalogue.record import Example, worksheet
 from xldice.errors import Impossible
 
 

@@ -42,7 +42,7 @@ class Band(NamedTuple):
 
 
 def between(low: Rational, high: Rational) -> Band:
-    """A die prints 10 as 0 and 100 as 00, so a band that rises to 0 ends at the next power of ten."""
+    """The band from low to high. A die prints 10 as 0 and 100 as 00, so a high of 0 is the next power of ten."""
     return Band(low, 10 ** len(str(int(low))) if high == 0 and low >= 1 else high)
 
 
@@ -72,7 +72,7 @@ def bands(value: Cell) -> list[Band]:
 
 
 def refuse_band(value: Cell, place: str) -> None:
-    """Where a roll belongs, "2-12" would be -10."""
+    """Refuses a band where a roll belongs, since "2-12" would be -10."""
     found = re.fullmatch(r"([0-9]{1,30}) ?- ?([0-9]{1,30})", tidy(value)) if isinstance(value, str) else None
     if found and (low := int(found[1])) < (high := int(found[2])):
         raise BadValue(

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from xldice.catalogue.cells import Cell, Grid, number_or_none, tidy
+from xldice.catalogue.cells import Cell, Grid, amount_or_none, number_or_none, tidy
 from xldice.catalogue.ranges import headings, layout
 from xldice.catalogue.ranges.layout import Block, Entry, Table
 from xldice.catalogue.ranges.weighted import IsRoll
@@ -23,29 +23,24 @@ class Bet(NamedTuple):
     roll: Cell
     stake: Rational
     place: str
-    """For a reason: '"Small", at row 2, column 2 of bets'."""
-
-
-def _amount(value: Cell) -> Rational | None:
-    found = number_or_none(value, comma="decimal")
-    return number_or_none(value, comma="thousands") if found is None else found
+    """How a reason names it: '"Small", at row 2, column 2 of bets'."""
 
 
 def _heads_stakes(value: Cell) -> bool:
     """True of "Stake" and "Bet amount", but not of "Max stake" or "Win amount"."""
     has_the_word = not _STAKE.isdisjoint(headings.words(value))
-    return has_the_word and not headings.has_digit(value) and headings.says(value, _HEADING - _ASIDE)
+    return has_the_word and not headings.has_digit(value) and headings.is_one_of(value, _HEADING - _ASIDE)
 
 
 def _likeness(value: Cell, is_roll: IsRoll) -> int:
     """How much a cell looks like a bet's roll. A name may be a rule's name too, and a note may speak of the throw."""
-    if not isinstance(value, str) or _amount(value) is not None:
+    if not isinstance(value, str) or amount_or_none(value) is not None:
         return 0
     return 2 * is_roll(value) + bool(_THROW.search(value) and _OPERATORS.search(value))
 
 
 def _has_words(line: list[Entry]) -> bool:
-    return any(isinstance(entry.value, str) and _amount(entry.value) is None for entry in line)
+    return any(isinstance(entry.value, str) and amount_or_none(entry.value) is None for entry in line)
 
 
 def _upright(block: Block, is_roll: IsRoll) -> tuple[Block, int]:
@@ -55,10 +50,10 @@ def _upright(block: Block, is_roll: IsRoll) -> tuple[Block, int]:
     # One bet whose name is a rule's name too has two likely rolls in its row.
     is_one_bet = sum(map(bool, across)) == 1 and sum(map(bool, down)) == 2 and max(down) < 3 and len(block) < 3
     if max(across) > max(down) and not is_one_bet:
-        block, down = layout.turned(block), across
-    columns = layout.turned(block)
+        block, down = layout.transposed(block), across
+    columns = layout.transposed(block)
     at = max(range(len(down)), key=lambda column: (down[column], column == 1))
-    is_bare = not any(_OPERATORS.search(str(entry.value)) for entry in layout.present(columns[at]))
+    is_bare = not any(_OPERATORS.search(str(entry.value)) for entry in layout.non_blank(columns[at]))
     is_first = not any(map(_has_words, columns[:at]))
     beside = [x for line in columns[at + 1 : at + 2] for x in line if not _heads_stakes(x.value)]
     # Those are the bets' names, however many of them are rules' names too, and a misspelt roll stands beside them.
@@ -67,17 +62,17 @@ def _upright(block: Block, is_roll: IsRoll) -> tuple[Block, int]:
 
 def _is_heading(row: list[Entry], at: int, is_roll: IsRoll) -> bool:
     roll = row[at].value
-    if not all(isinstance(x.value, str) and _amount(x.value) is None for x in layout.present(row)):
+    if not all(isinstance(x.value, str) and amount_or_none(x.value) is None for x in layout.non_blank(row)):
         return False
     if roll is None or (any(_heads_stakes(x.value) for x in row) and _likeness(roll, is_roll) < 3):
         return True
-    return not is_roll(str(roll)) and (headings.says(roll, _HEADING) or not _OPERATORS.search(str(roll)))
+    return not is_roll(str(roll)) and (headings.is_one_of(roll, _HEADING) or not _OPERATORS.search(str(roll)))
 
 
 def _check_headings(above: Block, at: int, name: str) -> None:
     for row in above:
-        is_known = any(_heads_stakes(entry.value) for entry in row) or headings.says(row[at].value, _HEADING)
-        if row[at].value is not None and len(layout.present(row)) > 1 and not is_known:
+        is_known = any(_heads_stakes(entry.value) for entry in row) or headings.is_one_of(row[at].value, _HEADING)
+        if row[at].value is not None and len(layout.non_blank(row)) > 1 and not is_known:
             row[at].caution(name, "was taken for a heading. If it is a bet, it names no rule. If not, leave it out")
 
 
@@ -85,10 +80,10 @@ def _names(table: Table, others: list[int], at: int) -> int | None:
     """The column that is headed as names, or else the first of words. Numbers before the rolls may be names too."""
     others = [x for x in others if not _heads_stakes(table.heading(x).value)]
     worded = [x for x in others if _has_words(table.column(x))]
-    headed = [x for x in others if headings.says(table.heading(x).value, _NAME) and (x < at or x in worded)]
+    headed = [x for x in others if headings.is_one_of(table.heading(x).value, _NAME) and (x < at or x in worded)]
     before = [x for x in others if x < at]
     has_stakes_after = any(x > at and x not in worded for x in others)
-    after = [x for x in worded if not has_stakes_after and not headings.says(table.heading(x).value, _ASIDE)]
+    after = [x for x in worded if not has_stakes_after and not headings.is_one_of(table.heading(x).value, _ASIDE)]
     return next(iter([*headed, *(x for x in before if x in worded), *after, *before]), None)
 
 
@@ -99,10 +94,12 @@ def _stakes(table: Table, others: list[int], at: int, name: str) -> int | None:
             return column
     for column in others:
         heading, cells = table.heading(column), layout.values(table.column(column))
-        has_amounts = any(_amount(x) is not None or (headings.is_amount(x) and not headings.has_odds(x)) for x in cells)
-        if has_amounts and not headings.says(heading.value, _ASIDE):
-            if column != at + 1 or not (heading.value is None or headings.says(heading.value, _NAME)):
-                first = heading if heading.value is not None else layout.present(table.column(column))[0]
+        has_amounts = any(
+            amount_or_none(x) is not None or (headings.is_amount(x) and not headings.has_odds(x)) for x in cells
+        )
+        if has_amounts and not headings.is_one_of(heading.value, _ASIDE):
+            if column != at + 1 or not (heading.value is None or headings.is_one_of(heading.value, _NAME)):
+                first = heading if heading.value is not None else layout.non_blank(table.column(column))[0]
                 first.caution(name, 'starts a column that was taken for the stakes. Head the stakes "Stake"')
             return column
     return None
@@ -114,8 +111,8 @@ def _text(value: Cell) -> str:
 
 
 def bets(given: Cell | Grid, name: str, is_roll: IsRoll) -> list[Bet]:
-    """Columns are known by what they hold. Rows with neither a roll nor a stake are titles, and a total is left out."""
-    block, at = _upright(layout.filled(layout.entries(given)), is_roll)
+    """The bets in a range. Columns are known by what they hold. Titles and a total are left out."""
+    block, at = _upright(layout.trimmed(layout.entries(given)), is_roll)
     count = 0
     while count < len(block) - 1 and _is_heading(block[count], at, is_roll):
         count += 1
@@ -139,7 +136,7 @@ def bets(given: Cell | Grid, name: str, is_roll: IsRoll) -> list[Bet]:
             continue
         if roll.value is None:
             roll.refuse(name, "the net win of the stake beside it, such as if(throw=7, 4, -1)")
-        amount = 1 if stake.value is None else _amount(stake.value)
+        amount = 1 if stake.value is None else amount_or_none(stake.value)
         if amount is None or amount < 0:
             stake.refuse(name, "a stake of 0 or more")
         text = _text(roll.value if label is None else label)

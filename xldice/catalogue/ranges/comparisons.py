@@ -15,13 +15,14 @@ class Series(NamedTuple):
 
 
 def _is_title(value: Cell, is_roll: IsRoll) -> bool:
-    """Words that are no roll. With dice in them, they are a roll gone wrong."""
+    """Whether a cell is words that are no roll. With dice in them, they are a roll gone wrong."""
     is_words = isinstance(value, str) and any(map(str.isalpha, value)) and not headings.names_dice(value)
     return is_words and not is_roll(str(value))
 
 
 def _named(block: Block, name: str, is_roll_alone: IsRoll, is_roll: IsRoll) -> list[Series] | None:
-    titles, rows = layout.untitled(block, lambda value: 1 if is_roll(str(value)) else None)
+    """The rows of a name and a roll, or None if the range is not laid out so."""
+    titles, rows = layout.split_titles(block, lambda value: 1 if is_roll(str(value)) else None)
     if not rows or len(rows[0]) != 2:
         return None
     if not all(figures.is_words(left.value, figures.face) and not is_roll_alone(str(left.value)) for left, _ in rows):
@@ -44,7 +45,7 @@ def series(given: Cell | Grid, name: str, is_roll_alone: IsRoll, is_roll: IsRoll
     block = layout.entries(given)
     if named := _named(block, name, is_roll_alone, is_roll):
         return named
-    cells = [entry for row in block for entry in layout.present(row)]
+    cells = [entry for row in block for entry in layout.non_blank(row)]
     count = 0
     while count < len(cells) - 1 and _is_title(cells[count].value, is_roll):
         count += 1

@@ -1,12 +1,12 @@
 """The faces of a die or the cards of a deck, from cells: numbers, text, or a column of counts for each symbol."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from xldice.catalogue.cells import Cell, Grid, described, tidy
 from xldice.catalogue.ranges import figures, headings, layout, lists, weighted
 from xldice.catalogue.ranges.layout import Block, Entry, Table
 from xldice.cautions import caution
+from xldice.core.check.inputs import Shows
 from xldice.core.numbers import Rational
 from xldice.errors import BadValue
 
@@ -15,7 +15,7 @@ _TWO_RANGES = "write d{@1:@2} with the faces and their weights as two ranges"
 
 
 class Face(NamedTuple):
-    shows: Rational | str | Mapping[str, Rational]
+    shows: Shows
     """A number, text not yet parsed, or the count of each symbol (0 included) by its heading."""
     weight: Rational
     entry: Entry
@@ -25,18 +25,18 @@ class Face(NamedTuple):
 def faces(given: Cell | Grid, name: str) -> list[Face]:
     """The faces in the order of the range, which `name` names in a reason."""
     block = layout.entries(given)
-    titles, rest = layout.untitled(block, figures.face)
+    titles, rest = layout.split_titles(block, figures.face)
     if len(rest) > 1 and len(rest[0]) > 1:
-        chances = weighted.evident(block)
-        for lines in (rest, layout.turned(rest)):
+        chances = weighted.marked_table(block)
+        for lines in (rest, layout.transposed(rest)):
             table = _under_first_row(lines)
             # Chances that sum to 1 are no counts of a symbol, whatever heads them.
-            may_decide = not chances or any(headings.says(entry.value, headings.WEIGHT) for entry in lines[0])
+            may_decide = not chances or any(headings.is_one_of(entry.value, headings.WEIGHT) for entry in lines[0])
             if may_decide and (found := _by_headings(table, name, is_upright=lines is rest)):
                 return found
         if chances:
             return [Face(*row) for row in weighted.weighted_rows(chances, name)]
-    cells = [entry for row in rest for entry in layout.present(row)]
+    cells = [entry for row in rest for entry in layout.non_blank(row)]
     if cells and all(figures.is_words(entry.value, figures.face) for entry in cells):
         if len(rest) > 1 and len(rest[0]) > 1:
             raise BadValue(f"{name} is a block of text: give the faces as one row or one column")
@@ -51,11 +51,11 @@ def weighted_faces(faces: Cell | Grid, weights: Cell | Grid, names: tuple[str, s
 
 
 def _under_first_row(block: Block) -> Table:
-    """Faces may be words, so only the first row and its units can be headings."""
-    if not all(figures.is_words(entry.value, figures.weight) for entry in layout.present(block[0])):
+    """The table under a first row of headings, or an empty one. Faces may be words, so only units join it."""
+    if not all(figures.is_words(entry.value, figures.weight) for entry in layout.non_blank(block[0])):
         return Table([], [])
     count = 1
-    while count < len(block) and all(headings.is_unit(entry.value) for entry in layout.present(block[count])):
+    while count < len(block) and all(headings.is_unit(entry.value) for entry in layout.non_blank(block[count])):
         count += 1
     return Table(block[:count], block[count:])
 
@@ -63,14 +63,16 @@ def _under_first_row(block: Block) -> Table:
 def _by_headings(table: Table, name: str, *, is_upright: bool) -> list[Face] | None:
     """The faces of a table whose headings tell its columns apart."""
     heads = [table.heading(at).value for at in range(table.width)]
-    weights = [at for at, head in enumerate(heads) if headings.says(head, headings.WEIGHT)]
+    weights = [at for at, head in enumerate(heads) if headings.is_one_of(head, headings.WEIGHT)]
     notes = [at for at in range(table.width) if layout.is_notes(table.heading(at), table.column(at))]
     if notes and table.width - len(notes) > 1:
         return _by_headings(
             table.only([at for at in range(table.width) if at not in notes]), name, is_upright=is_upright
         )
     others = [at for at in range(table.width) if at not in weights]
-    shown = [at for at in others if not (headings.says(heads[at], headings.SIDE) or headings.is_numbering(heads[at]))]
+    shown = [
+        at for at in others if not (headings.is_one_of(heads[at], headings.SIDE) or headings.is_numbering(heads[at]))
+    ]
     # Beside nothing but weights or numbering, "Face" heads the faces themselves.
     shown = shown or [at for at in others if not headings.is_numbering(heads[at])][-1:] or others[-1:]
     if len(weights) > 1 or not shown:
@@ -90,7 +92,7 @@ def _by_headings(table: Table, name: str, *, is_upright: bool) -> list[Face] | N
 
 def _is_symbol(heading: Cell) -> bool:
     names_a_column = headings.FACE_LIST | headings.THROW | headings.TOTAL | {"value", "values"}
-    is_name = not headings.has_digit(heading) and not headings.says(heading, names_a_column)
+    is_name = not headings.has_digit(heading) and not headings.is_one_of(heading, names_a_column)
     return is_name and any(map(str.isalpha, str(heading)))
 
 
@@ -98,10 +100,10 @@ def _numbered(table: Table, column: int, numbering: list[int], name: str) -> lis
     """Faces beside their numbering. Under a heading that may mean weights, numbers are not taken for faces."""
     if not all(layout.counts_up(table.column(at)) for at in numbering):
         return None
-    cells, heading = layout.present(table.column(column)), table.heading(column).value
+    cells, heading = layout.non_blank(table.column(column)), table.heading(column).value
     if cells and all(figures.is_words(entry.value, figures.face) for entry in cells):
         found = [Face(figures.label(tidy(str(entry.value))), 1, entry) for entry in cells]
-    elif headings.says(heading, headings.VALUE | headings.SIDE | headings.FACE_LIST):
+    elif headings.is_one_of(heading, headings.VALUE | headings.SIDE | headings.FACE_LIST):
         found = [Face(face, 1, entry) for face, entry in lists.numbers_in([cells], name, figures.face)]
     else:
         return None
@@ -112,13 +114,14 @@ def _numbered(table: Table, column: int, numbering: list[int], name: str) -> lis
 
 
 def _symbols(table: Table, shown: list[int], weights: list[int], name: str) -> list[Face]:
+    """The faces of a table that has a column of counts for each symbol."""
     symbols = [" ".join(tidy(str(table.heading(at).value)).split()) for at in shown]
     spellings = [symbol.casefold() for symbol in symbols]
     for at, spelling in enumerate(spellings):
         if spelling in spellings[:at]:
             table.heading(shown[at]).refuse(name, "a symbol that heads no other column")
     names = table.column(next((at for at in range(table.width) if at not in shown + weights), shown[0]))
-    rows = layout.less_total(table.only(shown + weights).rows, names, name, figures.weight)
+    rows = layout.without_total(table.only(shown + weights).rows, names, name, figures.weight)
     found = []
     for row in rows:
         counts = {symbol: _count(entry, name) for symbol, entry in zip(symbols, row, strict=False)}
@@ -139,6 +142,7 @@ def _count(entry: Entry, name: str) -> Rational:
 
 
 def _texts(block: Block, cells: list[Entry], name: str) -> list[Face]:
+    """The faces of a list of text, less its heading."""
     # A title may stand above the heading.
     heads = [at for at, entry in enumerate(cells[:-1][:3]) if _heads_texts(entry.value)]
     if heads and all(headings.is_known(entry.value) for entry in cells[: heads[0]]):
@@ -157,14 +161,15 @@ def _heads_texts(value: Cell) -> bool:
 
 
 def _numbers(block: Block, name: str) -> list[Face]:
+    """The faces of a list or a block of numbers, less its headings and totals."""
     body = lists.body(block, figures.face)
     totals = {
         (entry.row, entry.column)
         for table, other in (body, body[::-1])
-        for row in table.rows[len(layout.less_total(table.rows, other.headings(), name, figures.face)) :]
+        for row in table.rows[len(layout.without_total(table.rows, other.headings(), name, figures.face)) :]
         for entry in row
     }
-    cells = [entry for row in body.rows for entry in layout.present(row) if (entry.row, entry.column) not in totals]
+    cells = [entry for row in body.rows for entry in layout.non_blank(row) if (entry.row, entry.column) not in totals]
     if not cells:
         raise BadValue(f"{name} holds no numbers")
     found = []
@@ -181,7 +186,7 @@ def _numbers(block: Block, name: str) -> list[Face]:
 
 
 def _check_block(body: lists.Body, name: str) -> None:
-    """A block of numbers is all faces, but its columns or rows may be different things."""
+    """Refuses or cautions a block of faces whose columns or rows may be different things."""
     lines = [head for table in body for at in range(table.width) if (head := table.heading(at)).value is not None]
     heads = [tidy(str(head.value)).lower() for head in lines]
     if len(heads) == 2 and heads[0] != heads[1]:

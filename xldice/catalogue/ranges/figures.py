@@ -18,12 +18,13 @@ _PAY_WORDS = {"push": 0, "even": 1, "evens": 1, "even money": 1, "lose": -1}
 
 
 def face(value: Cell) -> Rational | None:
-    """No decimal commas here, since "1,2" in a list of faces may as well be two of them."""
+    """A number, with no decimal comma: "1,2" in a list of faces may as well be two of them."""
     found = number_or_none(value)
     return None if found is None else plain(found)
 
 
 def weight(value: Cell) -> Rational | None:
+    """A number, or a share such as "1/4" or "1 in 4"."""
     found = number_or_none(value, comma="decimal")
     if found is None and isinstance(value, str) and (share := _SHARE.fullmatch(tidy(value)[:100])):
         above, below = (number_in_text(part, comma="thousands") for part in share.groups())
@@ -33,6 +34,7 @@ def weight(value: Cell) -> Rational | None:
 
 
 def tally(value: Cell) -> Rational | None:
+    """A number, in which a comma parts thousands."""
     return number_or_none(value, comma="thousands")
 
 
@@ -51,7 +53,7 @@ def pay(value: Cell) -> Rational | None:
     return _PAY_WORDS.get(text)
 
 
-def rough(value: Cell, read: Reader = weight) -> float:
+def as_float(value: Cell, read: Reader = weight) -> float:
     """The number as a float, for judging a layout. NaN for anything else, an error value included."""
     if isinstance(value, float):
         return value if -1e300 < value < 1e300 else math.nan
@@ -60,13 +62,14 @@ def rough(value: Cell, read: Reader = weight) -> float:
 
 
 def are_chances(values: Sequence[Cell]) -> bool:
-    """Whether they sum to 1. Whole numbers do not count, since 0, 0, 1 is as likely a list of faces."""
-    shares = [rough(value) for value in values]
+    """Whether the cells sum to 1. Whole numbers do not count, since 0, 0, 1 is as likely a list of faces."""
+    shares = [as_float(value) for value in values]
     is_split = all(0 <= share <= 1 for share in shares) and any(0 < share < 1 for share in shares)
     return len(shares) > 1 and is_split and abs(sum(shares) - 1) <= ROUNDING
 
 
 def label(text: str) -> str:
+    """The text without the quotes around it."""
     return text.strip().strip("'‘’\"“”").strip()
 
 
@@ -75,7 +78,7 @@ def is_quoted(value: Cell) -> bool:
 
 
 def is_words(value: Cell, read: Reader) -> bool:
-    """Text that is neither a number nor a number gone wrong, such as "1,2"."""
+    """Whether a cell is text that is neither a number nor a number gone wrong, such as "1,2"."""
     return (
         isinstance(value, str)
         and read(value) is None

@@ -47,7 +47,7 @@ _KNOWN = (
 )  # fmt: skip
 _FILLER = _vocabulary("of the in all grand relative drop exact net number n rolled rolls cards général de des")
 # With one of these, a heading word is part of what a face does: "Roll again", "No damage".
-_DEED = _vocabulary("again double triple half extra lose zero any")
+_ACTION = _vocabulary("again double triple half extra lose zero any")
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _DICE = re.compile(r"(?<![a-z])[dw] *[0-9%{(]", re.IGNORECASE)
 _AMOUNT = re.compile(r"[-+~<>=$€£¥ ]*(?!(?:19|20)\d\d )\d[\d.,]*+(?!st\b|nd\b|rd\b|th\b)\D+|[x*] ?\d+", re.IGNORECASE)
@@ -63,7 +63,7 @@ def words(value: Cell) -> tuple[str, ...]:
     return _split(_BRACKETS.sub(" ", value[:200])) or _split(value[:200])
 
 
-def says(value: Cell, vocabulary: frozenset[str]) -> bool:
+def is_one_of(value: Cell, vocabulary: frozenset[str]) -> bool:
     """Whether the cell is one of those words, give or take a unit and small words: "Drop chance (%)"."""
     found = set(words(value))
     if len(found) > 1:
@@ -78,6 +78,7 @@ def starts_total(value: Cell) -> bool:
 
 
 def is_total(value: Cell) -> bool:
+    """Whether the cell is sure to name a total, as "Total" and "Sum of weights" are."""
     return starts_total(value) and set(words(value)) <= (_KNOWN - PRIZE) | _FILLER
 
 
@@ -96,7 +97,7 @@ def has_digit(value: Cell) -> bool:
 
 
 def is_unit(value: Cell) -> bool:
-    """A unit or a ruled line, as may stand between a heading and its cells."""
+    """Whether the cell is a unit or a ruled line, as may stand between a heading and its cells."""
     if not isinstance(value, str):
         return False
     text = tidy(value)
@@ -106,7 +107,7 @@ def is_unit(value: Cell) -> bool:
 
 
 def may_head(text: str) -> bool:
-    """Words can head a range, and so can "#" or a ruled line. Other text, such as "1,2" or "-", is data gone wrong."""
+    """Whether the text can be a heading: words, "#" or a ruled line. "1,2" or "-" is data gone wrong."""
     text = tidy(text)
     is_rule = text in ("#", "%") or (len(text) > 2 and not has_digit(text))
     return (is_rule or any(map(str.isalpha, text))) and not _NO_HEADING.fullmatch(text)
@@ -117,7 +118,7 @@ def has_odds(value: Cell) -> bool:
 
 
 def is_amount(value: Cell) -> bool:
-    """A number with a unit or words round it, such as "10 gp" or "pays 4 to 1". Not "2d6", nor "100 rolls"."""
+    """Whether the cell is a number with words, such as "10 gp" or "pays 4 to 1". Not "2d6", nor "100 rolls"."""
     if not isinstance(value, str) or names_dice(value):
         return False
     text, found = _BRACKETS.sub("", tidy(value)[:200]).strip(), set(words(value))
@@ -131,7 +132,7 @@ def is_known(value: Cell) -> bool:
     if not isinstance(value, str) or is_amount(value):
         return False
     found = words(value)
-    if _DEED.intersection(found) or (len(found) > 1 and found[0] == "no" and found[1] != "of"):
+    if _ACTION.intersection(found) or (len(found) > 1 and found[0] == "no" and found[1] != "of"):
         return False
     if _AMOUNT.fullmatch(tidy(value)[:200]) and not _COLLECTION.intersection(found):
         return names_dice(value)

@@ -1,7 +1,7 @@
 """The rule that every range is read by: its titles, headings, totals, numbering and direction.
 
 docs/ranges.md states the rule for users. The functions that find a layout raise no caution, so that a layout can be
-tried and given up. `check_headings` and `less_total` are for the layout that is kept.
+tried and given up. `check_headings` and `without_total` are for the layout that is kept.
 """
 
 import math
@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple, NoReturn
 
-from xldice.catalogue.cells import Cell, Grid, described
+from xldice.catalogue.cells import Cell, Grid, as_grid, described
 from xldice.catalogue.ranges import figures, headings
 from xldice.catalogue.ranges.figures import Reader
 from xldice.cautions import caution
@@ -35,8 +35,8 @@ class Entry(NamedTuple):
     def refuse(self, name: str, wanted: str = "a number") -> NoReturn:
         raise BadValue(f"{name}: {self.place} of the range must be {wanted}, but it is {described(self.value)}")
 
-    def caution(self, name: str, doubt: str) -> None:
-        caution(f"{name}: {self.place} of the range, {described(self.value)}, {doubt}")
+    def caution(self, name: str, advice: str) -> None:
+        caution(f"{name}: {self.place} of the range, {described(self.value)}, {advice}")
 
 
 Block = list[list[Entry]]
@@ -71,7 +71,8 @@ class Table(NamedTuple):
 
 
 def placed(given: Cell | Grid) -> Block:
-    grid = given if isinstance(given, list) else [[given]]
+    """Every cell with its place. An error value is left as it is."""
+    grid = as_grid(given)
     return [[Entry(value, row, column) for column, value in enumerate(cells)] for row, cells in enumerate(grid)]
 
 
@@ -97,11 +98,11 @@ def _caution_thousands(texts: list[Entry]) -> None:
         )
 
 
-def turned(block: Block) -> Block:
+def transposed(block: Block) -> Block:
     return [list(line) for line in zip(*block, strict=True)]
 
 
-def present(line: Sequence[Entry]) -> list[Entry]:
+def non_blank(line: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in line if entry.value is not None]
 
 
@@ -109,9 +110,9 @@ def values(line: Sequence[Entry]) -> list[Cell]:
     return [entry.value for entry in line]
 
 
-def filled(block: Block) -> Block:
+def trimmed(block: Block) -> Block:
     """The block less its blank rows and columns."""
-    rows = [row for row in block if present(row)]
+    rows = [row for row in block if non_blank(row)]
     used = [at for at in range(len(rows[0]) if rows else 0) if any(row[at].value is not None for row in rows)]
     return rows if rows and len(used) == len(rows[0]) else [[row[at] for at in used] for row in rows]
 
@@ -121,21 +122,21 @@ def is_heading(value: Cell, read: Reader) -> bool:
     return headings.may_head(value) and read(value) is None if isinstance(value, str) else value is None
 
 
-def untitled(block: Block, read: Reader) -> tuple[Block, Block]:
-    """The titles, which are words alone in their row above a wider table, and the filled rest."""
-    block = filled(block)
+def split_titles(block: Block, read: Reader) -> tuple[Block, Block]:
+    """The titles, which are words alone in their row above a wider table, and the rest, trimmed."""
+    block = trimmed(block)
     count = 0
     for row in block[:-1] if block and len(block[0]) > 1 else ():
-        alone = present(row)
+        alone = non_blank(row)
         if len(alone) > 1 or not is_heading(alone[0].value, read):
             break
-        if alone[0] is not row[0] and headings.says(alone[0].value, headings.WEIGHT):
+        if alone[0] is not row[0] and headings.is_one_of(alone[0].value, headings.WEIGHT):
             break
         count += 1
-    return (block[:count], filled(block[count:])) if count else ([], block)
+    return (block[:count], trimmed(block[count:])) if count else ([], block)
 
 
-def headed(block: Block, read: Reader) -> Table:
+def split_headings(block: Block, read: Reader) -> Table:
     """Splits off the leading rows that hold only words."""
     count = 0
     while count < len(block) and all(is_heading(entry.value, read) for entry in block[count]):
@@ -144,10 +145,10 @@ def headed(block: Block, read: Reader) -> Table:
 
 
 def either_way(block: Block, read: Reader) -> Iterator[tuple[Block, Table]]:
-    """The titles and the table, as it stands and then as if it lay on its side."""
-    titles, rest = untitled(block, read)
-    yield titles, headed(rest, read)
-    yield titles, headed(turned(rest), read)
+    """The titles and the table, as it stands and then transposed."""
+    titles, rest = split_titles(block, read)
+    yield titles, split_headings(rest, read)
+    yield titles, split_headings(transposed(rest), read)
 
 
 def _is_data(texts: list[Entry], of_a_table: bool) -> bool:
@@ -165,7 +166,7 @@ def check_headings(above: Block, name: str, *, among_words: bool = False, of_a_t
     row with an amount in it is a row gone wrong. Over a block of numbers it may be dates, such as "1 May".
     """
     for row in reversed(above):
-        texts = [entry for entry in present(row) if not headings.is_unit(entry.value)]
+        texts = [entry for entry in non_blank(row) if not headings.is_unit(entry.value)]
         amounts = [entry for entry in texts if headings.is_amount(entry.value)]
         is_known = any(headings.is_known(entry.value) for entry in texts)
         if amounts and not is_known and _is_data(texts, of_a_table):
@@ -184,11 +185,11 @@ def check_headings(above: Block, name: str, *, among_words: bool = False, of_a_t
         )
 
 
-def less_total(rows: Block, names: Sequence[Entry], name: str, read: Reader) -> Block:
+def without_total(rows: Block, names: Sequence[Entry], name: str, read: Reader) -> Block:
     """The rows less the last, if the last of their `names` calls it a total. It must then add up."""
     if len(rows) < 2 or not headings.starts_total((last := names[-1]).value):
         return rows
-    for *parts, total in zip(*([figures.rough(entry.value, read) for entry in row] for row in rows), strict=True):
+    for *parts, total in zip(*([figures.as_float(entry.value, read) for entry in row] for row in rows), strict=True):
         added = sum(part for part in parts if not math.isnan(part))
         if not math.isnan(total) and not math.isclose(total, added, rel_tol=figures.ROUNDING):
             refuse_total(last, name)
@@ -203,10 +204,11 @@ def refuse_total(entry: Entry, name: str) -> NoReturn:
 
 def steps(line: Sequence[Entry]) -> list[float]:
     """The differences between the filled cells of a line, which are NaN beside text."""
-    return [b - a for a, b in pairwise(figures.rough(entry.value, figures.face) for entry in present(line))]
+    return [b - a for a, b in pairwise(figures.as_float(entry.value, figures.face) for entry in non_blank(line))]
 
 
 def counts_up(line: Sequence[Entry]) -> bool:
+    """Whether a line rises by 1 from each cell to the next."""
     return set(steps(line)) == {1}
 
 
@@ -221,11 +223,12 @@ def numbers_rows(heading: Entry, line: Sequence[Entry]) -> bool:
 
 
 def is_notes(heading: Entry, line: Sequence[Entry]) -> bool:
-    is_words = (figures.is_words(entry.value, figures.pay) for entry in present(line))
-    return headings.says(heading.value, headings.NOTES) and all(is_words)
+    """Whether a column is headed as notes, and holds only words."""
+    is_words = (figures.is_words(entry.value, figures.pay) for entry in non_blank(line))
+    return headings.is_one_of(heading.value, headings.NOTES) and all(is_words)
 
 
-def less_asides(table: Table, least: int) -> Table:
+def without_asides(table: Table, least: int) -> Table:
     """The table less the columns that only number its rows or hold notes, so long as `least` columns are left."""
     lines = [(table.heading(at), table.column(at)) for at in range(table.width)] if table.above else []
     kept = [at for at, line in enumerate(lines) if not (numbers_rows(*line) or is_notes(*line))]

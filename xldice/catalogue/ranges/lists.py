@@ -31,30 +31,31 @@ class Body(NamedTuple):
 
 
 def _headed(block: Block, read: Reader) -> Table:
-    table = layout.headed(block, read)
+    table = layout.split_headings(block, read)
     for at, row in enumerate(table.above):
         # A heading is not written twice running, as the two blank faces of a die would be.
-        repeats = layout.present(row) and layout.values(row) == layout.values(block[(at + 1) % len(block)])
+        repeats = layout.non_blank(row) and layout.values(row) == layout.values(block[(at + 1) % len(block)])
         if repeats or any(figures.is_quoted(entry.value) for entry in row):
             return Table(block[:at], block[at:])
     return table
 
 
 def body(block: Block, read: Reader) -> Body:
+    """Splits a range into its numbers, and the headings above them and to their left."""
     top = _headed(block, read)
-    across = _headed(layout.turned(layout.filled(top.rows)), read)
+    across = _headed(layout.transposed(layout.trimmed(top.rows)), read)
     if not across.rows:
         return Body(Table([], []), Table([], []))
     columns = [line[0].column for line in across.rows]
     above = [[row[column] for column in columns] for row in top.above]
-    return Body(Table(above, layout.turned(across.rows)), across)
+    return Body(Table(above, layout.transposed(across.rows)), across)
 
 
 def numbers_in(block: Block, name: str, read: Reader) -> list[tuple[Rational, Entry]]:
     """Every number in a block, row by row."""
     found = []
     for row in block:
-        for entry in layout.present(row):
+        for entry in layout.non_blank(row):
             value = read(entry.value)
             found.append((entry.refuse(name) if value is None else value, entry))
     if not found:
@@ -73,7 +74,7 @@ def first_gap(block: Block, kept: list[Entry]) -> Entry | None:
     else:
         cells = [block[row][column] for row in rows for column in columns]
     start = cells.index(first)
-    if above := layout.present(cells[:start]):
+    if above := layout.non_blank(cells[:start]):
         start = cells.index(above[-1])
     elif len(block) == 1 or len(block[0]) == 1:
         start = 0
@@ -90,9 +91,9 @@ def side_by_side(
     """Faces in one range, each with its entry and its number from another. Gaps must match."""
     blocks = [layout.entries(keys), layout.entries(amounts)]
     first, second = body(blocks[0], read_key), body(blocks[1], read)
-    listed, right = [e for row in first.rows for e in layout.present(row)], numbers_in(second.rows, names[1], read)
+    listed, right = [e for row in first.rows for e in layout.non_blank(row)], numbers_in(second.rows, names[1], read)
     if len(listed) == len(right) and read_key(listed[-1].value) is None:
-        count = len(layout.less_total([[entry] for _, entry in right], listed, names[0], read))
+        count = len(layout.without_total([[entry] for _, entry in right], listed, names[0], read))
         listed, right = listed[:count], right[:count]
     left = numbers_in([listed], names[0], read_key)
 
@@ -110,10 +111,11 @@ def side_by_side(
         raise BadValue(f"{entry.place} of {names[has]} has no number to match it in {names[lacks]}")
 
     # The two headings are judged as one row, so that a sure word in either vouches for both.
-    pair = [next(iter(layout.present([b.down.heading(0), b.across.heading(0)])), None) for b in (first, second)]
+    pair = [next(iter(layout.non_blank([b.down.heading(0), b.across.heading(0)])), None) for b in (first, second)]
     layout.check_headings([[entry for entry in pair if entry]], names[0 if pair[0] else 1], of_a_table=all(pair))
     weighs = [
-        headings.says(_heading(found), headings.WEIGHT) or figures.are_chances([entry.value for _, entry in numbers])
+        headings.is_one_of(_heading(found), headings.WEIGHT)
+        or figures.are_chances([entry.value for _, entry in numbers])
         for found, numbers in ((first, left), (second, right))
     ]
     if weighs == [True, False]:

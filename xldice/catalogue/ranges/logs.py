@@ -20,9 +20,9 @@ def _numbering(table: Table, read: Reader, possible: Collection[Outcome]) -> lis
     """The columns that only number the rolls."""
     found = []
     rising = {at for at in range(table.width) if layout.counts_up(table.column(at))}
-    long = [at for at in rising if len(layout.present(table.column(at))) >= _NUMBERING_AT_EDGE]
+    long = [at for at in rising if len(layout.non_blank(table.column(at))) >= _NUMBERING_AT_EDGE]
     for at in range(table.width):
-        heading, line = table.heading(at), layout.present(table.column(at))
+        heading, line = table.heading(at), layout.non_blank(table.column(at))
         from_one = at in rising and len(line) > 2 and read(line[0].value) == 1
         named = headings.words(heading.value)
         if layout.numbers_rows(heading, line) or (from_one and named and ("#" in named or named[-1] in _MAY_NUMBER)):
@@ -44,7 +44,7 @@ def _not_rolls(table: Table, read: Reader, possible: Collection[Outcome]) -> lis
     """The cells of the columns that number the rolls, add them up or hold notes."""
     for heading in table.headings():
         first_word = "".join(headings.words(heading.value)[:1])
-        if headings.says(heading.value, headings.WEIGHT) or first_word in headings.WEIGHT - {"%"}:
+        if headings.is_one_of(heading.value, headings.WEIGHT) or first_word in headings.WEIGHT - {"%"}:
             raise BadValue(
                 f"rolls holds a tally, {described(heading.value)} at {heading.place}: "
                 "give the faces as rolls, and the tally as counts"
@@ -56,23 +56,24 @@ def _not_rolls(table: Table, read: Reader, possible: Collection[Outcome]) -> lis
     names = table.headings()
     # Beside a single other column, "Total" may well head the rolls themselves.
     if table.width > 2 and headings.is_total(names[-1].value):
-        layout.less_total(layout.turned(table.rows), names, "rolls", figures.face)
-        totals = layout.present(table.column(-1))
+        layout.without_total(layout.transposed(table.rows), names, "rolls", figures.face)
+        totals = layout.non_blank(table.column(-1))
         left_out += totals
         if all(read(entry.value) in possible for entry in totals):
             names[-1].caution("rolls", "heads totals, which were left out. To test those, give only them")
         names.pop()
     for heading in names if len(names) > 1 else ():
-        if headings.says(heading.value, headings.TOTAL | headings.AVERAGE | headings.SETTING):
+        if headings.is_one_of(heading.value, headings.TOTAL | headings.AVERAGE | headings.SETTING):
             heading.caution("rolls", "heads numbers that were read as rolls. If they are not, leave them out")
     return left_out
 
 
 def _log(rolls: Cell | Grid, read: Reader, possible: Collection[Outcome]) -> Block:
+    """The cells of a log that are rolls."""
     body = lists.body(layout.entries(rolls), read)
     body.check_headings("rolls")
     # A single list has no other line to number or add up, unless its cells are named one by one.
-    tables = [table for table in body if body.is_block or len(layout.present(table.headings())) > 1]
+    tables = [table for table in body if body.is_block or len(layout.non_blank(table.headings())) > 1]
     left_out = {(entry.row, entry.column) for table in tables for entry in _not_rolls(table, read, possible)}
     return [[entry for entry in row if (entry.row, entry.column) not in left_out] for row in body.rows]
 

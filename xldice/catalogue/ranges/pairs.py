@@ -17,29 +17,34 @@ def _key(value: Cell, labels: Collection[str]) -> Outcome | None:
 
 
 def _heads_keys(value: Cell) -> bool:
-    return headings.says(value, _KEY) or headings.names_dice(value)
+    return headings.is_one_of(value, _KEY) or headings.names_dice(value)
 
 
 def _keys_first(table: Table, name: str) -> Table:
+    """The table with its columns swapped if its headings show that the pays come first."""
     first, second = table.heading(0), table.heading(1)
-    if headings.says(first.value, headings.PAY) and headings.says(second.value, _KEY | {"result"}):
+    if headings.is_one_of(first.value, headings.PAY) and headings.is_one_of(second.value, _KEY | {"result"}):
         return table.only([1, 0])
-    if headings.says(first.value, headings.PAY) and headings.names_dice(second.value):
+    if headings.is_one_of(first.value, headings.PAY) and headings.names_dice(second.value):
         return table.only([1, 0])
-    pays_first = headings.says(first.value, headings.PRIZE) and not headings.says(second.value, headings.VALUE)
+    pays_first = headings.is_one_of(first.value, headings.PRIZE) and not headings.is_one_of(
+        second.value, headings.VALUE
+    )
     if pays_first or (_heads_keys(second.value) and not _heads_keys(first.value) and _may_be_keys(table, second)):
         first.caution(name, "heads what was read as the outcomes of the roll. If it heads the results, put it second")
     return table
 
 
 def _may_be_keys(table: Table, heading: Entry) -> bool:
-    """The words "Total" and "Dice" head results as often as keys, unless the first column is headed as the results."""
-    is_sure = headings.names_dice(heading.value) or headings.says(heading.value, frozenset({"roll"}))
+    """Whether the second column may hold the keys. "Total" and "Dice" head results as often as they do keys."""
+    is_sure = headings.names_dice(heading.value) or headings.is_one_of(heading.value, frozenset({"roll"}))
     is_unique = len(set(map(str, layout.values(table.column(1))))) == len(table.rows)
-    return is_unique and (is_sure or headings.says(table.heading(0).value, headings.VALUE))
+    return is_unique and (is_sure or headings.is_one_of(table.heading(0).value, headings.VALUE))
 
 
 def _two_columns(block: Block, name: str, labels: Collection[str]) -> Block:
+    """The rows of key and result, whichever way the table lies, less its headings, notes and total."""
+
     def read(value: Cell) -> int | None:
         return 1 if figures.pay(value) is not None or _key(value, labels) is not None else None
 
@@ -57,18 +62,18 @@ def _two_columns(block: Block, name: str, labels: Collection[str]) -> Block:
             count += 1
         return Table(rows[:count], rows[count:])
 
-    titles, block = layout.untitled(block, read)
+    titles, block = layout.split_titles(block, read)
     height, width = len(block), len(block[0]) if block else 0
     if (height, width) == (2, 2):
-        is_headed = layout.is_heading(block[0][0].value, read) and headings.says(block[1][0].value, headings.PAY)
+        is_headed = layout.is_heading(block[0][0].value, read) and headings.is_one_of(block[1][0].value, headings.PAY)
         on_side = is_headed or (keys_in(block[0]) == 2 and not keys_in(block[1][:1]))
     else:
         on_side = height == 2 and width > 2
-    table = headed(layout.turned(block) if on_side else block)
+    table = headed(layout.transposed(block) if on_side else block)
     if width != 2 and not on_side:
-        table = layout.less_asides(table, 2)
+        table = layout.without_asides(table, 2)
         if table.width != 2:
-            table = layout.less_asides(headed(layout.turned(block)), 2)
+            table = layout.without_asides(headed(layout.transposed(block)), 2)
         if table.width != 2:
             raise BadValue(f"{name} must have two columns, or two rows, but it has {height} by {width} filled cells")
     if not table.rows:
@@ -77,11 +82,11 @@ def _two_columns(block: Block, name: str, labels: Collection[str]) -> Block:
     table = _keys_first(table, name)
     if _key(table.rows[-1][0].value, labels) is not None:
         return table.rows
-    return table.rows[: len(layout.less_total(table.only([1]).rows, table.column(0), name, figures.pay))]
+    return table.rows[: len(layout.without_total(table.only([1]).rows, table.column(0), name, figures.pay))]
 
 
 def _results_are_labels(results: list[Cell], labels: Collection[str]) -> bool:
-    """The word "lose" is -1 among pays, but a label beside "win", if the roll names it, or with no figure near."""
+    """Whether words are labels. "lose" is -1 among pays, but a label beside "win" or if the roll has it."""
     words = [cell for cell in results if isinstance(cell, str) and number_or_none(cell, comma="decimal") is None]
     if any(figures.is_words(word, figures.pay) or figures.label(word).casefold() in labels for word in words):
         return True
@@ -89,7 +94,7 @@ def _results_are_labels(results: list[Cell], labels: Collection[str]) -> bool:
 
 
 def pairs(block: Block, name: str, labels: Collection[str], *, label_results: bool) -> dict[Outcome, Outcome]:
-    """An outcome is a number, or one of the `labels` (in lower case) of the roll."""
+    """The result for each key, which is a number or one of the `labels`. Without `label_results`, results are pays."""
     table: dict[Outcome, Outcome] = {}
     first_seen: dict[Outcome, Entry] = {}
     rows = _two_columns(block, name, labels)

@@ -34,21 +34,21 @@ def _matches(cell: Cell) -> Cell:
 def pays_by_matches(given: Cell | Grid, name: str, dice: int) -> dict[Outcome, Rational]:
     """The net win for each number of matches, from a list that starts at 1 match or from a table."""
     block = layout.entries(given)
-    filled = layout.filled(block)
-    if len(filled) > 1 and len(filled[0]) > 1:
+    trimmed = layout.trimmed(block)
+    if len(trimmed) > 1 and len(trimmed[0]) > 1:
         block = [[entry._replace(value=_matches(entry.value)) for entry in row] for row in block]
     body = lists.body(block, figures.pay)
     if body.is_block:
         return _pays(block, name, ())
     table = body.across if len(body.rows) > 1 else body.down
     names = table.headings()
-    cells = layout.less_total([[entry] for entry in table.rows[0]], names, name, figures.pay) if names else []
+    cells = layout.without_total([[entry] for entry in table.rows[0]], names, name, figures.pay) if names else []
     listed = lists.numbers_in(cells, name, figures.pay)
     if len(listed) > dice and listed[0][0] < 0:
         raise BadValue(f"{name} starts with a loss, at {listed[0][1].place}: leave out the pay for no match")
     body.check_headings(name)
-    if len(layout.present(names)) > 1:
-        layout.present(names)[0].caution(
+    if len(layout.non_blank(names)) > 1:
+        layout.non_blank(names)[0].caution(
             name, "is no number of matches, so the pays were taken in order from 1 match. Write 1, 2, 3 beside them"
         )
     if gap := lists.first_gap(block, [entry for _, entry in listed]):

@@ -25,9 +25,11 @@ class Key(NamedTuple):
 
 
 class Printed(NamedTuple):
+    """A printed table with its keys read, and its results not yet parsed."""
+
     rows: list[Key]
     columns: list[Key]
-    """Empty for a table with one key, whose results are one column."""
+    """The keys of the heading row. Empty for a table with one key, whose results are one column."""
     results: Block
     """Raw cells, which may be blank."""
 
@@ -69,7 +71,7 @@ def _has_low_and_high(rows: Block) -> bool:
     """Whether two numeric columns come before the results. A single number may leave one of them blank."""
     if not rows or len(rows[0]) < 3:
         return False
-    ends = [layout.present(row[:2]) for row in rows]
+    ends = [layout.non_blank(row[:2]) for row in rows]
     return any(len(pair) == 2 for pair in ends) and all(pair and all(map(_is_number, pair)) for pair in ends)
 
 
@@ -87,8 +89,8 @@ def _key_bands(cells: list[Entry], name: str) -> list[Band]:
 
 
 def _top_of_percentile_die(lines: Block, line: int) -> int | None:
-    """A key of 0 next to a key that ends at 99 is the die's "00", which a spreadsheet shortens."""
-    beside = [cells for at in (line - 1, line + 1) if 0 <= at < len(lines) and (cells := layout.present(lines[at]))]
+    """100 or 1000 if a key of 0 is next to one that ends in 99, and so is a die's "00". Else None."""
+    beside = [cells for at in (line - 1, line + 1) if 0 <= at < len(lines) and (cells := layout.non_blank(lines[at]))]
     highs = {band.high for cells in beside for band in bands(cells[-1].value)}
     # In "00", "01-99" the die counts from 0.
     counts_from_zero = line == 0 and any(band.low == 1 for cells in beside for band in bands(cells[0].value))
@@ -99,10 +101,10 @@ def _keys(lines: Block, name: str) -> list[Key]:
     """The keys in lines of one cell, or of a low and a high."""
     keys: list[Key] = []
     for line, cells in enumerate(lines):
-        entry = (layout.present(cells) or cells)[0]
+        entry = (layout.non_blank(cells) or cells)[0]
         if entry.value is None or isinstance(entry.value, Moment | bool):
             entry.refuse(name, "a key such as 7, 2-4 or 10+")
-        found = _key_bands(layout.present(cells), name)
+        found = _key_bands(layout.non_blank(cells), name)
         if found == [Band(0, 0)] and (top := _top_of_percentile_die(lines, line)):
             found = [Band(top, top)]
         keys += [Key(band, line, entry) for band in found] or [Key(_label(entry.value), line, entry)]
@@ -134,14 +136,14 @@ def _refuse_overlaps(keys: list[Key], name: str) -> None:
         )
 
 
-def _untitled(given: Cell | Grid, name: str, labels: Collection[str]) -> Block:
-    """Titles above and notes below are words alone in their row that are no key."""
-    _, block = layout.untitled(layout.entries(given), lambda value: 1 if _is_key(value, labels) else None)
-    while len(block) > 1 and len(alone := layout.present(block[-1])) == 1 and alone[0] is block[-1][0]:
+def _without_titles(given: Cell | Grid, name: str, labels: Collection[str]) -> Block:
+    """The range less the titles above it and the notes below: words alone in their row that are no key."""
+    _, block = layout.split_titles(layout.entries(given), lambda value: 1 if _is_key(value, labels) else None)
+    while len(block) > 1 and len(alone := layout.non_blank(block[-1])) == 1 and alone[0] is block[-1][0]:
         if _is_key(alone[0].value, labels) or not isinstance(alone[0].value, str):
             break
         block = block[:-1]
-    block = layout.filled(block)
+    block = layout.trimmed(block)
     if not block or len(block[0]) < 2:
         raise BadValue(f"{name} must have a column of keys, such as 2-4, and a column of results beside it")
     return block
@@ -162,12 +164,14 @@ def _below_headings(block: Block, labels: Collection[str]) -> layout.Table:
 
 
 def _lies_on_side(block: Block, name: str, labels: Collection[str]) -> bool:
+    """Whether keys that may be numbers run across the first row."""
+
     def are_keys(table: layout.Table) -> bool:
-        return all(_is_key((layout.present(row[:2]) or row)[0].value, labels) for row in table.rows)
+        return all(_is_key((layout.non_blank(row[:2]) or row)[0].value, labels) for row in table.rows)
 
     if len(block) < 2:
         return False
-    upright, on_side = (_below_headings(lines, labels) for lines in (block, layout.turned(block)))
+    upright, on_side = (_below_headings(lines, labels) for lines in (block, layout.transposed(block)))
     if not are_keys(on_side) or len(on_side.rows) < 2:
         return False
     if not are_keys(upright) or (len(upright.rows) == 1 and bool(upright.above)):
@@ -176,7 +180,7 @@ def _lies_on_side(block: Block, name: str, labels: Collection[str]) -> bool:
         return False
     if not _has_low_and_high(block):
         return True
-    if figures.rough(block[1][0].value) != figures.rough(block[0][1].value) + 1:
+    if figures.as_float(block[1][0].value) != figures.as_float(block[0][1].value) + 1:
         block[0][1].caution(name, "was read as the high end of a band. If the keys run across, head the two rows")
     return False
 
@@ -185,7 +189,7 @@ def _labels_lie_across(block: Block, labels: Collection[str]) -> bool:
     """Whether keys that are all labels are in the first row. The table may list more than the roll can give."""
 
     def likeness(line: list[Entry]) -> tuple[int, bool]:
-        cells = layout.values(layout.present(line))
+        cells = layout.values(layout.non_blank(line))
         are_names = all(figures.is_words(cell, figures.face) and not headings.names_dice(cell) for cell in cells)
         return sum(isinstance(cell, str) and _label(cell) in labels for cell in cells), are_names
 
@@ -198,13 +202,13 @@ def printed_table(given: Cell | Grid, name: str, labels: Collection[str] = (), *
 
     With `only_labels` it gives no number, so numbers are not taken for keys.
     """
-    block = _untitled(given, name, labels)
+    block = _without_titles(given, name, labels)
     on_side = _labels_lie_across(block, labels) if only_labels else _lies_on_side(block, name, labels)
-    table = _below_headings(layout.turned(block) if on_side else block, labels)
+    table = _below_headings(layout.transposed(block) if on_side else block, labels)
     if table.width == 2 and not only_labels and _keys_come_second(table.above + table.rows, name, labels):
         table = _below_headings([row[::-1] for row in table.above + table.rows], labels)
     width = 2 if _has_low_and_high(table.rows) else 1
-    if further := [entry for row in table.rows for entry in layout.present(row[width + 1 :])]:
+    if further := [entry for row in table.rows for entry in layout.non_blank(row[width + 1 :])]:
         further[0].caution(name, "was left out. Give only keys and results, or pick a column with table(x, y, @1)")
     return Printed(_keys([row[:width] for row in table.rows], name), [], table.only([width]).rows)
 
@@ -225,16 +229,16 @@ def _keys_come_second(block: Block, name: str, labels: Collection[str]) -> bool:
 
 def _heads_keys(table: layout.Table, column: int) -> bool:
     heading = table.heading(column).value
-    return headings.names_dice(heading) or headings.says(heading, headings.THROW)
+    return headings.names_dice(heading) or headings.is_one_of(heading, headings.THROW)
 
 
 def printed_grid(given: Cell | Grid, name: str, labels: Collection[str] = ()) -> Printed:
     """A table with two keys: the first down its side, and the second in its heading row."""
-    heading, *rows = _untitled(given, name, labels)
+    heading, *rows = _without_titles(given, name, labels)
     if not rows:
         raise BadValue(f"{name} must have a heading row of keys, and rows of results below it")
     second = heading[1].value
-    heads_high = second is None or (not _is_key(second, labels) and headings.says(second, _HIGH))
+    heads_high = second is None or (not _is_key(second, labels) and headings.is_one_of(second, _HIGH))
     width = 2 if heads_high and _has_low_and_high(rows) else 1
     columns = _keys([[entry] for entry in heading[width:]], name)
     return Printed(_keys([row[:width] for row in rows], name), columns, [row[width:] for row in rows])

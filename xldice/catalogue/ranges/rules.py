@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from xldice import limits
-from xldice.catalogue.cells import Cell, Grid, Moment, described, number_in_text, number_or_none, tidy
+from xldice.catalogue.cells import Cell, Grid, Moment, as_grid, described, number_in_text, number_or_none, tidy
 from xldice.catalogue.ranges import figures, layout
 from xldice.catalogue.ranges.bands import refuse_band
 from xldice.catalogue.ranges.layout import Block, Entry
@@ -22,9 +22,9 @@ class Rule(NamedTuple):
     """One name of a rule table."""
 
     name: str
-    """As a roll spells it: `hit_bonus` for "Hit bonus"."""
+    """The name as a roll spells it: `hit_bonus` for "Hit bonus"."""
     heading: str
-    """As the cell spells it."""
+    """The name as the cell spells it."""
     parameters: str | None
     """The text between the brackets of `attack(ac)`, or None if there are no brackets."""
     shared: bool
@@ -32,7 +32,7 @@ class Rule(NamedTuple):
     value: Rational | bool | str
     """A number, TRUE or FALSE, or text not yet parsed."""
     place: str
-    """For a reason: '"swing", at row 1, column 2 of value 1'."""
+    """How a reason names it: '"swing", at row 1, column 2 of value 1'."""
 
 
 class _Row(NamedTuple):
@@ -53,8 +53,8 @@ def _heading(value: Cell) -> re.Match[str] | None:
 
 
 def _are_names(line: Sequence[Entry]) -> bool:
-    """Most of them, since one that is wrong may go unused."""
-    cells = layout.present(line)
+    """Whether most cells of a line are names. One that is wrong may go unused."""
+    cells = layout.non_blank(line)
     return 2 * sum(_heading(entry.value) is not None for entry in cells) > len(cells)
 
 
@@ -74,7 +74,7 @@ def _lies_across(block: Block) -> bool:
 
 def _pairs(block: Block) -> list[tuple[Entry, Entry]]:
     """Each name in one range and its value. A title, which is a name with no value, is left out of a list of rows."""
-    _, rows = layout.untitled(block, figures.face)
+    _, rows = layout.split_titles(block, figures.face)
     if not rows:
         return []
     if _lies_across(rows):
@@ -111,7 +111,7 @@ class Rules:
     def _blocks(self) -> dict[int, Block]:
         blocks = {}
         for slot, given in sorted(self._values.items()):
-            grid = given if isinstance(given, list) else [[given]]
+            grid = as_grid(given)
             used = [row for row in grid if any(cell is not None for cell in row)]
             if max(len(used), sum(cell is not None for cell in used[0]) if used else 0) > limits.RULE_ROWS:
                 raise TooBig(
@@ -166,7 +166,7 @@ class Rules:
         return Rule(rule_name(heading[2]), text, None if is_unit else heading[3], bool(heading[1]), value, place)
 
     def hint(self, name: str) -> str | None:
-        """For the reason that refuses an unknown name: where a cell holds it, and why that gave it no value."""
+        """Where a cell holds a name that has no rule, and why that gave it no value. None if no cell does."""
         for slot, block in self._blocks.items():
             for row in block:
                 for entry in row:

@@ -34,11 +34,12 @@ def _stretch(band: Band) -> Stretch:
 
 
 def _past(end: float, direction: int) -> float:
-    """Just past an end, by more than adding a bonus can round away."""
+    """A number just past an end, by more than adding a bonus can round away."""
     return end + direction * 1e-13 * max(abs(end), 100)
 
 
 def _measure(value: Cell) -> str | tuple[Stretch, ...] | None:
+    """The name of the summary that a cell asks for, or the stretches of outcomes whose chance it asks for, or None."""
     if isinstance(value, str):
         text = " ".join(tidy(value).lower().replace(".", " ").split()).rstrip(":")
         if text in _NAMES:
@@ -55,10 +56,10 @@ def _measure(value: Cell) -> str | tuple[Stretch, ...] | None:
 
 
 def _is_words(row: list[Entry]) -> bool:
-    """A title or a heading."""
+    """Whether a row is a title or a heading."""
     return all(
         isinstance(x.value, str) and _measure(x.value) is None and figures.weight(x.value) is None
-        for x in layout.present(row)
+        for x in layout.non_blank(row)
     )
 
 
@@ -67,7 +68,7 @@ def _below_headings(block: Block) -> Block:
     # A misspelt measure beside a blank is taken for a title, which loses no target.
     while count < len(block) - 1 and _is_words(block[count]):
         count += 1
-    return layout.filled(block[count:])
+    return layout.trimmed(block[count:])
 
 
 def _fits(rows: Block) -> bool:
@@ -75,14 +76,14 @@ def _fits(rows: Block) -> bool:
 
 
 def targets(given: Cell | Grid, name: str) -> list[Row]:
-    """They may also lie in two rows, measures above values. A measure beside a blank is not wanted."""
-    rows = _below_headings(layout.filled(layout.entries(given)))
-    across = _below_headings(layout.turned(layout.untitled(layout.entries(given), figures.weight)[1]))
+    """The targets in two columns, or in two rows with measures above values. A measure beside a blank is skipped."""
+    rows = _below_headings(layout.trimmed(layout.entries(given)))
+    across = _below_headings(layout.transposed(layout.split_titles(layout.entries(given), figures.weight)[1]))
     if across and not _fits(rows) and (_fits(across) or len(across[0]) == 2 < len(rows[0])):
         rows = across
     if not rows or len(rows[0]) < 2:
         raise BadValue(f'{name} must be rows of a measure and its wanted value, such as "mean" beside 7')
-    if further := [entry for row in rows for entry in layout.present(row[2:])]:
+    if further := [entry for row in rows for entry in layout.non_blank(row[2:])]:
         further[0].caution(name, "was left out. Give only measures and their wanted values")
     found = [_row(row[0], row[1], name) for row in rows if row[1].value is not None or _measure(row[0].value) is None]
     if not found:

@@ -27,7 +27,7 @@ def _result_columns(rows: Block) -> tuple[int, int] | None:
     """Where the outcomes and the weights stand in a DICE_DIST table or a table of returns."""
     if len(rows[0]) not in (4, 5):
         return None
-    ends = [end for row in rows if not math.isnan(sum(end := [figures.rough(entry.value) for entry in row[-3:]]))]
+    ends = [end for row in rows if not math.isnan(sum(end := [figures.as_float(entry.value) for entry in row[-3:]]))]
     if not ends:
         return None
     # In a DICE_DIST table, "at least" and "at most" overlap by "exactly".
@@ -45,12 +45,12 @@ def _holds_chances(table: Table, column: int) -> bool:
 
 
 def _is_headed_weight(table: Table, column: int) -> bool:
-    return headings.says(table.heading(column).value, headings.WEIGHT)
+    return headings.is_one_of(table.heading(column).value, headings.WEIGHT)
 
 
-def evident(block: Block) -> Table | None:
+def marked_table(block: Block) -> Table | None:
     """Outcomes and weights, if the range shows which is which: by a heading, or by chances that sum to 1."""
-    tables = [(titles, layout.less_asides(table, 2)) for titles, table in layout.either_way(block, figures.weight)]
+    tables = [(titles, layout.without_asides(table, 2)) for titles, table in layout.either_way(block, figures.weight)]
     for last in (True, False):
         for titles, table in tables:
             if not table.rows:
@@ -67,7 +67,7 @@ def evident(block: Block) -> Table | None:
 
 def _title(row: list[Entry]) -> list[Entry]:
     """A title as a heading row of two columns."""
-    [entry] = layout.present(row)
+    [entry] = layout.non_blank(row)
     return [entry, entry._replace(value=None)]
 
 
@@ -84,10 +84,10 @@ def _starts_rolls(beside: Entry, below: Block, is_roll: IsRoll) -> bool:
 
 
 def _upright(block: Block, is_roll: IsRoll) -> Table | None:
-    """Any two columns, or a table that one of our functions gave."""
+    """The outcomes and weights in any two columns, or in a table that one of our functions gave. Otherwise None."""
     if not 2 <= len(block[0]) <= 8:
         return None
-    block = [row for row in block if layout.present(row)]
+    block = [row for row in block if layout.non_blank(row)]
     while block and len(block[0]) > 2 and all(row[-1].value is None for row in block):
         block = [row[:-1] for row in block]
     count = 0
@@ -109,11 +109,13 @@ def _weights_come_first(table: Table) -> bool:
         return False
     if not _is_headed_weight(table, 0):
         return _holds_chances(table, 0) and all("%" in str(entry.value) for entry in table.column(0)[:2])
-    if headings.words(table.heading(0).value) == ("count",) and headings.says(table.heading(1).value, headings.PRIZE):
+    if headings.words(table.heading(0).value) == ("count",) and headings.is_one_of(
+        table.heading(1).value, headings.PRIZE
+    ):
         # As likely a count of hits and what it pays.
         return False
     has_labels = all(figures.is_words(entry.value, figures.weight) for entry in table.column(1))
-    return has_labels or _holds_chances(table, 0) or headings.says(table.heading(1).value, _OUTCOME)
+    return has_labels or _holds_chances(table, 0) or headings.is_one_of(table.heading(1).value, _OUTCOME)
 
 
 def _table(block: Block, is_roll: IsRoll) -> Table | None:
@@ -124,7 +126,7 @@ def _table(block: Block, is_roll: IsRoll) -> Table | None:
         has_rolls = table and any(_is_roll(entry.value, is_roll) for row in table.rows for entry in row)
         return None if has_rolls else table
 
-    return without_rolls(_upright(block, is_roll)) or without_rolls(evident(block))
+    return without_rolls(_upright(block, is_roll)) or without_rolls(marked_table(block))
 
 
 def is_table(grid: Grid, is_roll: IsRoll) -> bool:
@@ -134,21 +136,21 @@ def is_table(grid: Grid, is_roll: IsRoll) -> bool:
 
 def is_distribution(grid: Grid) -> bool:
     """Whether the range shows itself to be outcomes and their chances or weights."""
-    return len(grid) > 1 and len(grid[0]) > 1 and evident(layout.placed(grid)) is not None
+    return len(grid) > 1 and len(grid[0]) > 1 and marked_table(layout.placed(grid)) is not None
 
 
 def may_be_table(grid: Grid) -> bool:
     """Whether a range that is swept is two lines of numbers, which could be outcomes and weights."""
-    block = layout.filled(layout.placed(grid))
+    block = layout.trimmed(layout.placed(grid))
     is_two_lines = len(block) > 1 and min(len(block), len(block[0])) == 2
-    return is_two_lines and not any(math.isnan(figures.rough(entry.value)) for row in block for entry in row)
+    return is_two_lines and not any(math.isnan(figures.as_float(entry.value)) for row in block for entry in row)
 
 
 def weighted_rows(table: Table, name: str) -> list[Weighted]:
     """The rows of a table of two columns, less its total. An outcome in words is its text."""
     has_labels = any(figures.is_words(entry.value, figures.face) for entry in table.column(0)[:-1])
     layout.check_headings(table.above, name, among_words=has_labels, of_a_table=True)
-    count = len(layout.less_total([[right] for _, right in table.rows], table.column(0), name, figures.weight))
+    count = len(layout.without_total([[right] for _, right in table.rows], table.column(0), name, figures.weight))
     found = []
     for left, right in table.rows[:count]:
         outcome: Outcome | None = figures.face(left.value)
@@ -169,13 +171,13 @@ def weighted_rows(table: Table, name: str) -> list[Weighted]:
 
 
 def _caution_summary(rows: list[Weighted], name: str) -> None:
-    """A total is known by its word, so a last row with another word stays, whatever its sum."""
+    """Cautions a last row that looks like a total or a mean. It stays, since a total is known by its word."""
     *others, last = rows
     if len(others) < 2 or not isinstance(last.outcome, str) or figures.is_quoted(last.entry.value):
         return
-    rest, weight = sum(figures.rough(row.weight) for row in others), figures.rough(last.weight)
+    rest, weight = sum(figures.as_float(row.weight) for row in others), figures.as_float(last.weight)
     stands_out = abs(rest - 1) <= ROUNDING or not any(isinstance(row.outcome, str) for row in others)
-    sums_up = math.isclose(rest, weight, rel_tol=ROUNDING) or headings.says(last.outcome, headings.AVERAGE)
+    sums_up = math.isclose(rest, weight, rel_tol=ROUNDING) or headings.is_one_of(last.outcome, headings.AVERAGE)
     if stands_out and sums_up and abs(rest + weight - 1) > ROUNDING:
         last.entry.caution(name, "was read as an outcome. If it is a total or a mean, leave that row out")
 
@@ -184,11 +186,11 @@ def _caution_direction(table: Table, name: str) -> None:
     if _is_headed_weight(table, 1) or _holds_chances(table, 1):
         return
     if _is_headed_weight(table, 0) or _holds_chances(table, 0):
-        doubt = 'was read as an outcome. If that column holds the weights, head the columns "Weight" and "Outcome"'
-        table.rows[0][0].caution(name, doubt)
+        advice = 'was read as an outcome. If that column holds the weights, head the columns "Weight" and "Outcome"'
+        table.rows[0][0].caution(name, advice)
     elif len(table.rows) == 2 and figures.are_chances(layout.values(table.rows[1])):
-        doubt = 'was read as an outcome. If that row holds the chances, head the rows "Outcome" and "Chance"'
-        table.rows[1][0].caution(name, doubt)
+        advice = 'was read as an outcome. If that row holds the chances, head the rows "Outcome" and "Chance"'
+        table.rows[1][0].caution(name, advice)
 
 
 def outcomes(grid: Grid, name: str, is_roll: IsRoll) -> list[tuple[Outcome, Rational]]:

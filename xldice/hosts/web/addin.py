@@ -8,7 +8,7 @@ from urllib.parse import quote, urlsplit
 
 from xldice import __version__
 from xldice.catalogue import FUNCTIONS, Function
-from xldice.catalogue.record import Parameter
+from xldice.catalogue.declaration import Parameter
 from xldice.errors import CommandError
 from xldice.hosts.web import icon
 from xldice.hosts.web.templating import filled

@@ -16,8 +16,8 @@ from xldice.core.written import Template
 from xldice.errors import BadValue, NotFound
 
 
-def printed(table: ranges.Printed, name: str, own: Names, rules: Collection[str]) -> PrintedTable:
-    """`rules` are the names that rule tables give, and `own` the functions that they take the place of."""
+def parsed(table: ranges.Printed, name: str, own: Names, rules: Collection[str]) -> PrintedTable:
+    """Parses a table's results. `rules` are the rule tables' names, and `own` the functions that they override."""
     entries = [entry for row in table.results for entry in row if entry.value is not None]
     if not entries:
         raise BadValue(f"{name} has keys, but no results beside them")
@@ -52,7 +52,7 @@ def printed(table: ranges.Printed, name: str, own: Names, rules: Collection[str]
 
 
 def _caution_mixture(results: list[tuple[Outcome | Template, ranges.Entry]], name: str) -> None:
-    """In a column of "d6" and "2d6 goblins", the second looks rolled too."""
+    """Cautions a column with both "d6" and "2d6 goblins", whose second looks rolled too."""
     roll = next((entry for result, entry in results if isinstance(result, Template)), None)
     labels = [entry for result, entry in results if isinstance(result, str) and not figures.is_quoted(str(entry.value))]
     if roll and labels:
@@ -62,7 +62,7 @@ def _caution_mixture(results: list[tuple[Outcome | Template, ranges.Entry]], nam
 
 
 def _result(entry: ranges.Entry, name: str, own: Names, rules: Collection[str]) -> Outcome | Template:
-    """Words are a roll if rule tables give all of their names. With dice among them, they are sure to be one."""
+    """A cell as a number, a roll or a label. Words are a roll if they hold dice, or rules give all their names."""
     if (number := number_or_none(entry.value)) is not None:
         return plain(number)
     if not isinstance(entry.value, str):

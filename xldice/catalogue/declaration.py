@@ -1,4 +1,4 @@
-"""The record of a worksheet function. Hosts, help, docs and tests are all made from it."""
+"""How a worksheet function is declared. Hosts, help, docs and tests are all made from that alone."""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
@@ -46,6 +46,8 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Function:
+    """A declared worksheet function."""
+
     name: str
     category: str
     summary: str
@@ -65,6 +67,7 @@ class Function:
     sweeps_with: int | None
     """The optional parameter that, once given, makes it give one value."""
     long_form: "Function | None"
+    """The function that takes its place when there are more arguments, as in DICE_BEATS(9,4,6,6)."""
     together: Together | None
     work: float
     """The budget of one call, or of one cell of a sweep."""
@@ -75,7 +78,7 @@ class Function:
 
     @property
     def usage(self) -> str:
-        """As the docs write it: `DICE(n, f, [s])`."""
+        """The call as the docs write it: `DICE(n, f, [s])`."""
         names = [f"[{each.name}]" if each.optional else each.name for each in self.parameters[: self.named]]
         usage = f"{self.name}({', '.join(names + ['values...'] * self.takes_values)})"
         return f"{usage} or {self.long_form.usage}" if self.long_form else usage

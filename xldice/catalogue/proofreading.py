@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 from xldice import cautions
 from xldice.catalogue.cells import Cell, Grid
-from xldice.catalogue.rolls import Values
+from xldice.catalogue.mentions import Values
 from xldice.core.source import Advice, Caution, Slip
 from xldice.errors import BadValue, DiceError
 from xldice.notation.scanner import LOOK_ALIKES
@@ -15,7 +15,7 @@ Reader = Callable[[Cell | Grid, str, Values], Read]
 
 
 def proofreading(read: Reader[Read]) -> Reader[Read]:
-    """A reader of rolls whose refusals and cautions offer only whole rolls that it accepts."""
+    """Wraps a reader of rolls, so that its refusals and cautions offer only whole rolls that it accepts."""
 
     def proofread(given: Cell | Grid, name: str, values: Values) -> Read:
         def checked(advice: Advice) -> Advice:
@@ -83,7 +83,7 @@ class _Place(NamedTuple):
 
 
 def _is_text(cell: Cell | Grid, source: str) -> bool:
-    """The source may have spaces in place of a wrapping, such as a chat command."""
+    """Whether a cell holds this source text, which may have spaces in place of a wrapping such as a chat command."""
     if not isinstance(cell, str):
         return False
     typed = cell.translate(LOOK_ALIKES)
@@ -92,6 +92,7 @@ def _is_text(cell: Cell | Grid, source: str) -> bool:
 
 
 def _holding(source: str, values: Values) -> _Place | None:
+    """The first cell among the values that holds this source text, if any does."""
     for at, given in enumerate(values):
         if _is_text(given, source):
             return _Place(at)
