@@ -191,12 +191,16 @@ def test_pasted_inputs_give_the_answer_or_say_why_not(running):
         {"Best holds!F19": "a", "Best holds!F20": "b", "Best holds!C11": 12},
         {"Best holds!B5": "No answer", "Best holds!B8": f"Too many dice: they make {math.comb(19, 12)} "},
     )
-    assert running.value("Best holds!B4") == ""
+    assert set(flat(running.read, "Best holds!K25:L29")) == {running.value("Best holds!B4")} == {""}
 
     no_win = {"Symbol dice!B5": "No answer", "Symbol dice!F7": "No map"}
     paste({"Symbol dice!C12": 1.5}, no_win | {"Symbol dice!D12": "Type a whole number"})
+    assert set(flat(running.read, "Symbol dice!G9:Q19")) == {""}
     paste({"Symbol dice!C17": 1, "Symbol dice!C12": 2}, no_win | {"Symbol dice!D17": "Type its faces"})
     paste({"Symbol dice!C23": "roll.hit", "Symbol dice!C17": ""}, no_win | {"Symbol dice!B8": "Refused.*hit"})
+    paste({"Symbol dice!C10": ""}, {"Symbol dice!B8": "Pick a rule"})
 
+    paste({"Cards!C13": "playabel"}, {"Cards!D13": "No answer", "Cards!B10": "A question has no answer"})
+    assert set(flat(running.read, "Cards drawn!D6:D19")) == {-1}
     paste({"Cards!C9": 61}, {"Cards!B5": "No answer", "Cards!B10": "A hand of 61 is more than the 60 cards"})
     paste({"Cards!G7": "2d6", "Cards!C9": 7}, {"Cards!B5": "No answer", "Cards!B10": "The copies in row 7 must"})

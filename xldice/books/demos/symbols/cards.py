@@ -89,7 +89,7 @@ def _questions(page: Page, workings: Workings) -> None:
     page.headers("B11:D11", ["Question", "True when", "Chance"], left=2)
     page.text_input(labels, list(_QUESTIONS), look=style.INPUT.but(shrink=True))
     page.text_input(events, list(_QUESTIONS.values()), look=style.INPUT.but(size=10, shrink=True))
-    page.cautions(f'IF({events}="","drawn",{events}),{_VALUES},Hand_size&""', labels)
+    page.cautions(f'IF({events}="","drawn",{events}),{_VALUES},Hand_size&""', f'IF({labels}="",{events},{labels})')
     reasons = []
     for row in _ROWS:
         call = f'{page.ref(f"C{row}")}&"",{_VALUES},Hand_size&""'
@@ -117,7 +117,8 @@ def _by_cards_drawn(front: Page, book: Workbook, workings: Workings) -> None:
         page.formula(f"{column}5", name, style.HEADER.but(shrink=True))
         # A chart would draw blanks as 0, so a question with no answer has its line below the axis.
         chances = f'IFERROR(DICE_PROB({event}&"",{_VALUES},{drawn}),NA())'
-        page.array(at, f"=IF(ISNUMBER({front.ref(f'D{row}')}),{chances},-1)", style.figure(style.CHANCE))
+        # If an array formula gives a single value, Calc keeps the old figures in all but its first cell.
+        page.array(at, f"=IF(ISNUMBER({front.ref(f'D{row}')}),{chances},0*{drawn}-1)", style.figure(style.CHANCE))
         lines.append(Line(f"={page.ref(f'{column}5')}", page.ref(drawn), page.ref(at), colour))
     # A small deck's last row is repeated to fill the table.
     page.colour_if(f"B6:H{bottom}", "OR(B6<0,$B6=$B5)", style.WHITE)

@@ -103,7 +103,7 @@ def joined(separator: str, texts: str) -> str:
 
 def reason(arguments: str, advice: str) -> str:
     """Why a call was refused. DICE_EXPLAIN does no sums, so `advice` is for the refusals that it cannot foresee."""
-    explained = f"DICE_EXPLAIN({arguments})"
+    explained = f'IFERROR(DICE_EXPLAIN({arguments}),"")'
     return f'IF(LEFT({explained},7)="Refused",{explained},"{advice} =DICE_WHY() in a free cell says more.")'
 
 
