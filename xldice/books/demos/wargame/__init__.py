@@ -14,11 +14,11 @@ def build() -> Workbook:
     subtitle = (
         "The weapons and targets as the rules read them, and the sums behind the first sheet. Change nothing here."
     )
-    workings = Page(book, "Workings", "Workings", subtitle, [24, *[14] * 15])
+    workings = Page(book, "Workings", "Workings", subtitle, [24, *[14] * 18])
     workings.sheet.sheet_properties.tabColor = style.FAINT
     weapons = profiles.add(book, profiles.WEAPONS, workings, 5)
-    targets = profiles.add(book, profiles.TARGETS, workings, weapons.picked_row + 2)
-    attack.add(book, weapons, targets, workings, targets.picked_row + 2)
+    targets = profiles.add(book, profiles.TARGETS, workings, weapons.faults_row + 1)
+    attack.add(book, weapons, targets, workings, targets.faults_row + 1)
     matchups.add(book, weapons, targets)
     rules.add(book)
     for place, name in enumerate(_SHEETS):

@@ -18,6 +18,7 @@ _MEANS = {
     "wounds": "volley.wounding",
     "failed saves": "volley.unsaved",
     "damage rolled": "(volley.unsaved)#damage",
+    "not cut": "(volley.unsaved)#blow",
     "not shrugged": "(volley.unsaved)#harm",
     "dealt": "dealt",
     "hit on": "if(skill=0, 0, hit_on)",
@@ -87,7 +88,7 @@ def _problem(page: Page, weapons: Profiles, targets: Profiles, workings: Page, r
 def _summaries(page: Page, weapons: Profiles, targets: Profiles, dealt: str) -> None:
     """Beside each drop-down, the main figures of what it picks."""
     for at, profiles, headings in (
-        ("F5", weapons, ["How many", "Attacks", "Strength", "Piercing", "Damage"]),
+        ("F5", weapons, ["How many", "Attacks", "Strength", "Damage"]),
         ("F6", targets, ["Models", "Toughness", "Wounds"]),
     ):
         parts = '&",  "&'.join(f'"{heading} "&{profiles.picked(heading)}' for heading in headings)
@@ -113,7 +114,8 @@ def _steps(page: Page, means: dict[str, str]) -> None:
         ("Wounds", needs("wound on"), means["wounds"]),
         ("Failed saves", needs("save on", "no save"), means["failed saves"]),
         ("Damage rolled", "", means["damage rolled"]),
-        ("less shrugged off", needs("shrug on", "no shrug"), difference("damage rolled", "not shrugged")),
+        ("less cut", "", difference("damage rolled", "not cut")),
+        ("less shrugged off", needs("shrug on", "no shrug"), difference("not cut", "not shrugged")),
         ("less wasted", "", difference("not shrugged", "dealt")),
         ("Damage dealt", "", means["dealt"]),
         ("Models slain", "", means["slain"]),
@@ -179,8 +181,8 @@ def _chances(page: Page, targets: Profiles, workings: Page, top: int) -> None:
         Bars(f"={page.ref(f'{letter}{_TOP - 1}')}", page.ref(f"{letter}{_TOP}:{letter}{bottom}"), colour)
         for letter, colour in (("G", style.BLUE), ("H", style.FAINT))
     ]
-    across, labels = Axis("Models slain, or damage dealt if you picked that"), page.ref(f"F{_TOP}:F{bottom}")
-    charts.columns(page, f"J9:J{bottom}", "The chance of each result", across, charts.ALL_CHANCES, labels, drawn)
+    across, labels = Axis("Models slain or damage dealt, as in the table"), page.ref(f"F{_TOP}:F{bottom}")
+    charts.columns(page, "J9:J27", "The chance of each result", across, charts.ALL_CHANCES, labels, drawn)
 
 
 def _every_count(book: Workbook) -> None:

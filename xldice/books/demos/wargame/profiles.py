@@ -1,6 +1,6 @@
 """The Weapons and Targets sheets, and each of their rows as the rules read it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,9 +13,11 @@ from xldice.books.demos.page import Content, Page
 READY = "ready"
 _TOP = 7
 _UNREAD = '"?"'
-_TYPED = 'LOWER(TRIM(SUBSTITUTE(SUBSTITUTE({cell},"\N{MINUS SIGN}","-"),"\N{EN DASH}","-")))'
+_PLAIN = 'TRIM(SUBSTITUTE({cell},"\N{NO-BREAK SPACE}"," "))'
+_TYPED = f'LOWER(SUBSTITUTE(SUBSTITUTE({_PLAIN},"\N{MINUS SIGN}","-"),"\N{EN DASH}","-"))'
 _NONE = f'OR({_TYPED}="",{_TYPED}="-",{_TYPED}="no",{_TYPED}="none")'
-_DIGIT = 'SUBSTITUTE(TRIM({cell}),"+","")'
+_DIGIT = f'TRIM(SUBSTITUTE({_PLAIN},"+",""))'
+_INSERTED = "A row that you insert is not read. Copy it to a spare row, and delete it."
 
 
 class Kind(NamedTuple):
@@ -33,19 +35,24 @@ def _between(number: str, least: int, most: int) -> str:
 
 
 def _whole(least: int, most: int) -> Kind:
-    reading = _between("VALUE(TRIM({cell}))", least, most)
-    return Kind(f'IF({{cell}}="",NA(),{reading})', f"a whole number from {least} to {most}", bounds=(least, most))
+    reading = _between(f"VALUE({_PLAIN})", least, most)
+    return Kind(f'IF({_PLAIN}="",NA(),{reading})', f"a whole number from {least} to {most}", bounds=(least, most))
 
 
-_D6_NEEDS = f"IF(LEN({_DIGIT})=1,{_between(f'VALUE({_DIGIT})', 1, 7)},NA())"
+def _needs(least: int, most: int) -> str:
+    """The number in 3, 3+ or 3++."""
+    return f"IF(LEN({_DIGIT})=1,{_between(f'VALUE({_DIGIT})', least, most)},NA())"
+
+
 _IS_COUNT = 'DICE_PROB("let n=@1; n>=0 and n<=100 and n=floor(n)",TRIM({cell}))>1-1E-9'
 _ROLL = Kind(f"IF({_IS_COUNT},TRIM({{cell}}),NA())", "0 to 100, or a roll such as D6+1", is_roll=True)
 _OPTIONAL_ROLL = _ROLL._replace(reading=f"IF({_NONE},0,{_ROLL.reading})")
-_SKILL = Kind(f'IF(OR({_TYPED}="auto",{_TYPED}="n/a"),0,{_D6_NEEDS})', "2+ to 6+, or auto")
-_SAVE = Kind(f"IF({_NONE},7,{_D6_NEEDS})", "2+ to 6+, or blank")
+_SKILL = Kind(f'IF(OR({_TYPED}="auto",{_TYPED}="n/a"),0,{_needs(1, 7)})', "2+ to 6+, or auto")
+_SAVE = Kind(f"IF({_NONE},7,{_needs(1, 7)})", "2+ to 6+, or blank")
+_CRITICAL = Kind(f"IF({_NONE},6,{_needs(2, 6)})", "2+ to 6+, or blank")
 _SIGNED = f"IF({_NONE},0,{_between(f'VALUE({_TYPED})', -6, 6)})"
 _MODIFIER = Kind(_SIGNED, "-6 to +6, or blank")
-_PIERCING = Kind(f"ABS({_SIGNED})", "0 to -6, or blank")
+_PENALTY = Kind(f"ABS({_SIGNED})", "0 to -6, or blank")
 _YES = Kind(f'IF({_NONE},0,IF({_TYPED}="yes",1,NA()))', "yes, no or blank", ("yes", "no"))
 _REROLL = Kind(
     f"""IF({_NONE},"'none'",IF(OR({_TYPED}="ones",{_TYPED}="failed"),"'"&{_TYPED}&"'",NA()))""",
@@ -61,12 +68,21 @@ class Column(NamedTuple):
     hint: str
 
 
+class Example(NamedTuple):
+    name: str
+    first_columns: Sequence[Content]
+    by_heading: Mapping[str, Content]
+
+    def value(self, place: int, heading: str) -> Content:
+        return self.first_columns[place] if place < len(self.first_columns) else self.by_heading.get(heading)
+
+
 class Sheet(NamedTuple):
     noun: str
     subtitle: str
     columns: Sequence[Column]
     column_width: float
-    examples: Sequence[Sequence[Content]]
+    examples: Sequence[Example]
     spare: int
 
 
@@ -78,46 +94,55 @@ WEAPONS = Sheet(
         Column("Attacks", _ROLL, "for each weapon: 2 or D6"),
         Column("Skill", _SKILL, "3+, or auto to hit with no roll"),
         Column("Strength", _whole(1, 100), "against toughness"),
-        Column("Piercing", _PIERCING, "-1 and 1 both worsen a save by 1"),
+        Column("Piercing", _PENALTY, "-1 and 1 both worsen a save by 1"),
         Column("Damage", _ROLL, "1, D3 or D6+1"),
-        Column("Hit modifier", _MODIFIER, "+1 makes it easier"),
-        Column("Wound modifier", _MODIFIER, "+1 makes it easier"),
+        Column("Hit modifier", _MODIFIER, "+1 or -1: more counts as 1"),
+        Column("Wound modifier", _MODIFIER, "+1 or -1: more counts as 1"),
         Column("Reroll hits", _REROLL, "ones, or all that failed"),
         Column("Reroll wounds", _REROLL, "ones, or all that failed"),
-        Column("Extra hits", _OPTIONAL_ROLL, "for each 6 to hit: 1 or D3"),
-        Column("Auto wound", _YES, "a 6 to hit wounds with no roll"),
-        Column("Skip saves", _YES, "a 6 to wound allows no save"),
+        Column("Extra hits", _OPTIONAL_ROLL, "sustained: 1 or D3 for a critical hit"),
+        Column("Auto wound", _YES, "lethal: a critical hit wounds"),
+        Column("Skip saves", _YES, "devastating: on a critical wound"),
         Column("Blast", _YES, "+1 attack for every 5 models"),
+        Column("Ignore cover", _YES, "also for close combat"),
+        Column("Critical hit", _CRITICAL, "6 if blank"),
+        Column("Critical wound", _CRITICAL, "anti: 4+, or 6 if blank"),
     ],
-    9.3,
+    8.6,
     [
-        ("Rifles", 10, "2", "3+", 4, "-1", "1", None, None, "ones"),
-        ("Flame guns", 5, "D6", "auto", 4, "0", "1"),
-        ("Rotary cannons", 4, "6", "4+", 6, "-1", "2", "+1", None, None, None, "1"),
-        ("Rocket battery", 6, "D6", "3+", 7, "-1", "D3", None, None, None, None, None, None, None, "yes"),
-        ("Tank hunters", 4, "1", "3+", 12, "-3", "D6+1", None, None, None, "failed"),
-        ("Venom blades", 5, "4", "3+", 5, "-2", "1", None, None, None, None, None, "yes", "yes"),
+        Example("Rifles", (10, "2", "3+", 4, "-1", "1"), {"Reroll hits": "ones"}),
+        Example("Flame guns", (5, "D6", "auto", 4, "0", "1"), {"Ignore cover": "yes"}),
+        Example("Rotary cannons", (4, "6", "4+", 6, "-1", "2"), {"Hit modifier": "+1", "Extra hits": "1"}),
+        Example("Rocket battery", (6, "D6", "3+", 7, "-1", "D3"), {"Blast": "yes"}),
+        Example("Tank hunters", (4, "1", "3+", 12, "-3", "D6+1"), {"Reroll wounds": "failed"}),
+        Example(
+            "Venom blades",
+            (5, "4", "3+", 5, "-2", "1"),
+            {"Auto wound": "yes", "Skip saves": "yes", "Ignore cover": "yes", "Critical wound": "5+"},
+        ),
     ],
     8,
 )
 TARGETS = Sheet(
     "Target",
-    "One row for each unit of like models. Leave a save or the shrug blank if it has none.",
+    "One row for each unit of like models. The columns after Wounds may stay blank.",
     [
         Column("Models", _whole(1, 100), "in the unit, all unhurt"),
         Column("Toughness", _whole(1, 100), "against strength"),
         Column("Save", _SAVE, "3+, which piercing worsens"),
-        Column("Fixed save", _SAVE, "a save that piercing cannot worsen"),
         Column("Wounds", _whole(1, 100), "of each model"),
-        Column("Shrug", _SAVE, "the roll to ignore each point of damage"),
+        Column("Fixed save", _SAVE, "invulnerable: piercing cannot worsen it"),
+        Column("Shrug", _SAVE, "feel no pain: the roll to ignore each point of damage"),
+        Column("Damage cut", _PENALTY, "-1 and 1 both take 1 from each attack's damage"),
+        Column("Cover", _YES, "betters the save by 1"),
     ],
     15,
     [
-        ("Swarm", 30, 3, "6+", None, 1),
-        ("Brute mob", 15, 5, "5+", None, 2, "6+"),
-        ("Armoured squad", 5, 4, "3+", None, 2),
-        ("Elite guard", 5, 5, "2+", "4+", 3),
-        ("Battle tank", 1, 11, "3+", None, 13),
+        Example("Swarm", (30, 3, "6+", 1), {}),
+        Example("Brute mob", (15, 5, "5+", 2), {"Shrug": "6+"}),
+        Example("Armoured squad", (5, 4, "3+", 2), {"Cover": "yes"}),
+        Example("Elite guard", (5, 5, "2+", 3), {"Fixed save": "4+", "Damage cut": "-1"}),
+        Example("Battle tank", (1, 11, "3+", 13), {}),
     ],
     5,
 )
@@ -139,6 +164,10 @@ class Profiles:
     def picked_row(self) -> int:
         """A copy of the row that the drop-down names."""
         return self.rows.stop
+
+    @property
+    def faults_row(self) -> int:
+        return self.picked_row + 1
 
     @property
     def last(self) -> str:
@@ -166,10 +195,11 @@ def add(book: Workbook, sheet: Sheet, workings: Page, header_row: int) -> Profil
     For weapons, it defines the names Weapon_names, Weapon_fields and Weapon_values, and reads Picked_weapon.
     """
     profiles = Profiles(sheet, workings, header_row)
-    widths = [20, *[sheet.column_width] * len(sheet.columns), 46]
+    widths = [20, *[sheet.column_width] * len(sheet.columns)]
     page = Page(book, f"{sheet.noun}s", f"{sheet.noun}s", sheet.subtitle, widths)
     _inputs(page, profiles)
     _readings(page, profiles)
+    _faults(page, profiles)
     _picked(profiles)
     return profiles
 
@@ -178,16 +208,13 @@ def _inputs(page: Page, profiles: Profiles) -> None:
     sheet, bottom = profiles.sheet, _TOP + len(profiles.rows) - 1
     page.text("B5", sheet.noun, style.ROW_HEADER)
     page.text("B6", "its name in the drop-down", style.PARAGRAPH)
-    page.text_input(
-        f"B{_TOP}:B{bottom}", [row[0] for row in sheet.examples], f"{sheet.noun}_names", style.INPUT.but(shrink=True)
-    )
+    names = [example.name for example in sheet.examples]
+    page.text_input(f"B{_TOP}:B{bottom}", names, f"{sheet.noun}_names", style.INPUT.but(shrink=True))
     rolls = []
-    for place, (heading, kind, hint) in enumerate(sheet.columns, 1):
-        letter = get_column_letter(2 + place)
-        at, values = (
-            f"{letter}{_TOP}:{letter}{bottom}",
-            [row[place] if place < len(row) else None for row in sheet.examples],
-        )
+    for place, (heading, kind, hint) in enumerate(sheet.columns):
+        letter = get_column_letter(3 + place)
+        at = f"{letter}{_TOP}:{letter}{bottom}"
+        values = [example.value(place, heading) for example in sheet.examples]
         page.text(f"{letter}5", heading, style.HEADER.but(wrap=True, align="center"))
         page.text(f"{letter}6", hint, style.PARAGRAPH.but(align="center"))
         if kind.bounds:
@@ -203,13 +230,8 @@ def _inputs(page: Page, profiles: Profiles) -> None:
         # Side by side, and with 0 for a blank, so that no needless refusal crowds DICE_WHY.
         joined = f"CHOOSE({{{','.join(str(place) for place, _ in enumerate(rolls, 1))}}},{','.join(rolls)})"
         page.cautions(f'IF({joined}="","0",{joined})', f"B{_TOP}:B{bottom}")
-    for row, worked in enumerate(profiles.rows, _TOP):
-        state = profiles.state(worked)
-        at = f"{get_column_letter(3 + len(sheet.columns))}{row}"
-        page.formula(at, f'=IF({state}="{READY}","",{state})', style.WARNING.but(indent=1, shrink=True))
-    page.text(f"B{bottom + 1}", "Type in the yellow rows. A row that you insert is not read.", style.NOTE)
     page.height(5, 30)
-    page.height(6, 40)
+    page.height(6, 50)
     page.freeze(f"C{_TOP}")
 
 
@@ -221,7 +243,9 @@ def _readings(page: Page, profiles: Profiles) -> None:
     workings.name(f"C{header}:{last}{header}", f"{sheet.noun}_fields")
     complaints = ",".join(f'"{each.heading} must be {each.kind.wanted}."' for each in sheet.columns)
     for typed, row in enumerate(profiles.rows, _TOP):
-        cells = [page.ref(f"{get_column_letter(2 + place)}{typed}") for place in range(len(sheet.columns) + 1)]
+        # A plain reference would follow a cell that is cut and pasted into another row.
+        whole_row = page.ref(f"B{typed}:{get_column_letter(2 + len(sheet.columns))}{typed}")
+        cells = [f"INDEX({whole_row},1,{place})" for place in range(1, len(sheet.columns) + 2)]
         # A row that the user deletes leaves #REF! here, and then counts as empty.
         workings.formula(f"B{row}", f'=IFERROR(TRIM({cells[0]}),"")', style.LABEL.but(shrink=True))
         for place, (cell, column) in enumerate(zip(cells[1:], sheet.columns, strict=True), 4):
@@ -238,13 +262,30 @@ def _readings(page: Page, profiles: Profiles) -> None:
         workings.formula(f"C{row}", state, style.LABEL.but(shrink=True))
 
 
+def _faults(page: Page, profiles: Profiles) -> None:
+    """Under the table: what is wrong with each row that is not ready."""
+    workings, rows, sheet = profiles.workings, profiles.rows, profiles.sheet
+    names, states = (f"{letter}{rows[0]}:{letter}{rows[-1]}" for letter in "BC")
+    named = f'IF({names}="","A row",{names})&": "&{states}'
+    each = f'IF(({states}="")+({states}="{READY}"),"",{named})'
+    unread = f'IF(SUM(--(TRIM({sheet.noun}_names)<>""))>SUM(--({names}<>"")),"{_INSERTED}","")'
+    joined = f"B{profiles.faults_row}"
+    workings.array(joined, f'=_xlfn.TEXTJOIN("   ",TRUE,{unread},{each})', style.WARNING)
+    top = _TOP + len(rows)
+    at = f"B{top}:{get_column_letter(2 + len(sheet.columns))}{top + 5}"
+    page.formula(at, f"={workings.ref(joined)}", style.WARNING.but(wrap=True, top=True))
+    page.merge(at)
+
+
 def _picked(profiles: Profiles) -> None:
     workings, noun, row, rows = profiles.workings, profiles.sheet.noun, profiles.picked_row, profiles.rows
     pick, look = f"TRIM(Picked_{noun.lower()})", style.FIGURE.but(bold=True)
     # An ordinary MATCH would read a * or ? in a name as a wildcard.
     place = f'=IF({pick}="",0,IFERROR(MATCH(TRUE,B{rows[0]}:B{rows[-1]}={pick},0),0))'
     workings.array(f"B{row}", place, look.but(align="left", number='"Picked: number "0'))
-    state = f'=IF(B{row}=0,"Pick one from the list.",INDEX(C{rows[0]}:C{rows[-1]},B{row}))'
+    is_listed = f'AND({pick}<>"",SUMPRODUCT(--(TRIM({noun}_names)={pick}))>0)'
+    missing = f'IF({is_listed},"{_INSERTED}","Pick one from the list.")'
+    state = f"=IF(B{row}=0,{missing},INDEX(C{rows[0]}:C{rows[-1]},B{row}))"
     workings.formula(f"C{row}", state, look.but(align="left", shrink=True))
     for cell in workings.cells(f"D{row}:{profiles.last}{row}"):
         above = f"{cell.column_letter}{rows[0]}:{cell.column_letter}{rows[-1]}"
