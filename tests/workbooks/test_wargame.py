@@ -189,8 +189,8 @@ def test_new_rows_as_people_type_them(running, tmp_path):
     stats = "Storm (mk 2)*|30| 2 |4+\N{NO-BREAK SPACE}|3|1|d3 + 1"
     inputs = row("Weapons", 20, stats + "|+2|\N{MINUS SIGN}1|failed|ones|D3|Yes|yes|no|no|5|4+")
     inputs |= row("Targets", 16, "Horde|20|4|-|3|5++|5+++|1|yes")
-    picks = {"Attack!C5": "Storm (mk 2)*", "Attack!C6": "Horde", "Matchups!B5": "Chance to wipe out"}
-    books.edited(running, NAME, tmp_path, inputs | picks)
+    picks = {"Matchups!B5": "Chance to wipe out", "Attack!C5": "Storm (mk 2)*", "Attack!C6": "Horde"}
+    books.edited(running, NAME, tmp_path, picks | inputs)
     storm = Weapon(30, 2, 4, 3, 1, d3 + 1, 2, -1, "failed", "ones", d3, critical_hit=5, critical_wound=4)
     storm = storm._replace(auto_wound=True, skip_saves=True)
     horde = Target(20, 4, None, 3, fixed_save=5, shrug=5, cut=1, cover=True)
@@ -202,9 +202,13 @@ def test_new_rows_as_people_type_them(running, tmp_path):
     assert running.state()["warnings"] == []
 
 
-def test_a_changed_rule_one_large_model_and_a_harmless_weapon(running, tmp_path):
-    inputs = {"Rules!C24": "min(lost + points, models*wounds)", "Attack!C5": "Tank hunters"}
-    books.edited(running, NAME, tmp_path, inputs | {"Matchups!B5": "Mean damage dealt"})
+def test_a_changed_rule_one_large_model_and_a_harmless_weapon(running):
+    running.open(books.path(NAME))
+    running.fill("Matchups!B5", [[""]])
+    assert [running.value(f"Matchups!{at}") for at in ("B6", "C8")] == ["Pick what to show from the list.", ""]
+    running.type("Rules!C24", "min(lost + points, models*wounds)")
+    running.type("Attack!C5", "Tank hunters")
+    running.type("Matchups!B5", "Mean damage dealt")
     check_attack(running.read, HUNTERS, MOB, spills=True)
     assert running.read("Matchups!C12:G12") == [close([mean(fight(HUNTERS, each, True)[2]) for each in TARGETS])]
     running.type("Attack!C6", "Battle tank")
@@ -219,31 +223,33 @@ def test_a_changed_rule_one_large_model_and_a_harmless_weapon(running, tmp_path)
 
 
 def test_a_bad_row_spoils_only_itself(running):
-    inputs = dict.fromkeys((f"Weapons!{letter}7" for letter in "BCDEFGHK"), "") | {
-        "Weapons!H8": "D6+",
-        "Weapons!E9": "",
-        "Weapons!D11": "D66",
-    }
-    inputs |= row("Weapons", 13, "Venom blades|1|1|3+|4|0|1") | row("Weapons", 14, "|5")
-    inputs |= row("Weapons", 15, "Halves|1|D6/2|3+|4|0|1") | {"Targets!E7": "33", "Targets!F9": ""}
     running.open(books.path(NAME))
-    for at, text in inputs.items():
-        running.fill(at, [[int(text) if text.isdigit() else text]])
+    for at, rows in {
+        "Weapons!B7:K7": [[""] * 10],
+        "Weapons!D8:H9": [["D66", "auto", 4, 0, "D6+"], [6, "", 6, -1, 2]],
+        "Weapons!B13:H15": [
+            ["Venom blades", 1, 1, "3+", 4, 0, 1],
+            ["", 5, *[""] * 5],
+            ["Halves", 1, "D6/2", "3+", 4, 0, 1],
+        ],
+        "Targets!E7:F9": [[33, 1], ["5+", 2], ["3+", ""]],
+    }.items():
+        running.fill(at, rows)
     check_attack(running.read, ROCKETS, MOB)
     assert [fault.split(" must")[0] for fault in running.value("Weapons!B21").split("   ")] == [
         "Flame guns: Damage",
         "Rotary cannons: Skill",
         "Venom blades: A row above has this name.",
-        "A row: Give it a name.",
+        "A row with no name: Name it, or clear it.",
         "Halves: Attacks",
     ]
-    assert running.value("Weapons!B4").startswith("Tank hunters. Caution")
+    assert running.value("Weapons!B4").startswith("Flame guns. Caution")
     bad, blades = "check its row", [mean(fight(BLADES, target)[1]) for target in TARGETS]
     assert running.read("Matchups!C8:G10") == [[""] * 5, [bad] * 5, [bad] * 5]
     assert running.read("Matchups!C13:G13") == [[bad, close(blades[1]), bad, *map(close, blades[3:])]]
     for pick, problem in {"Rotary cannons": "Weapon: Skill must", "Rifles": "Weapon: Pick one"}.items():
         running.type("Attack!C5", pick)
-        assert running.value("Attack!B8").startswith(problem)
+        assert all(running.value(at).startswith(problem) for at in ("Attack!B8", "Every count!B4"))
         assert [running.value(f"Attack!{at}") for at in ("B9", "F9", "D15", "G15")] == ["-", "-", "", ""]
     running.select("Weapons!B9")
     running.command("DeleteRows")

@@ -2,13 +2,14 @@
 
 from openpyxl import Workbook
 
+from xldice import limits
 from xldice.books.demos import charts, style
 from xldice.books.demos.charts import Axis, Bars
 from xldice.books.demos.page import Page
-from xldice.books.demos.tables import growing_table
-from xldice.books.demos.wargame.formats import NEAR_ENDS, show_as
+from xldice.books.demos.tables import DISTRIBUTION, growing_table
 from xldice.books.demos.wargame.profiles import READY, Profiles
 
+NEAR_ENDS = '[<0.0005]"<0.1%";[>=0.9995]">99.9%";0.0%'
 _VALUES = "Rules,Weapon_fields,Weapon_values,Target_fields,Target_values"
 _MEANS = {
     "slain": "slain",
@@ -51,7 +52,7 @@ def add(book: Workbook, weapons: Profiles, targets: Profiles, workings: Page, ro
     _summaries(page, weapons, targets, means["dealt"])
     page.answer("B:D", 9, f'=IFERROR({means["slain"]},"-")', _MEAN, "models slain, on average")
     page.answer("F:H", 9, f'=IFERROR({means["wiped out"]},"-")', NEAR_ENDS, "the chance to wipe out the unit")
-    show_as(page, "F9", "OR(F9=0,F9=1)", "0%")
+    page.plain_ends("F9")
     _steps(page, means)
     _chances(page, targets, workings, row)
     _every_count(book)
@@ -77,7 +78,10 @@ def _problem(page: Page, weapons: Profiles, targets: Profiles, workings: Page, r
     workings.formula(f"C{row + 1}", reason, style.PLAIN)
     why = workings.ref(f"C{row + 1}")
     means = workings.ref(f"C{row - len(_MEANS)}:C{row - 1}")
-    refusal = f'IF(LEFT({why},7)="Refused",{why},"Refused. Type =DICE_WHY() in a free cell to read why.")'
+    other = (
+        "Too many dice to work out exactly, or a changed rule no longer fits. =DICE_WHY() in a free cell says which."
+    )
+    refusal = f'IF(LEFT({why},7)="Refused",{why},"{other}")'
     rules = f'IF(COUNT({means})={len(_MEANS)},"",{refusal})'
     problem = f'IF({weapon}<>"{READY}","Weapon: "&{weapon},IF({target}<>"{READY}","Target: "&{target},{rules}))'
     missing = '"xldice is not running: see the note above."'
@@ -114,7 +118,7 @@ def _steps(page: Page, means: dict[str, str]) -> None:
         ("Wounds", needs("wound on"), means["wounds"]),
         ("Failed saves", needs("save on", "no save"), means["failed saves"]),
         ("Damage rolled", "", means["damage rolled"]),
-        ("less cut", "", difference("damage rolled", "not cut")),
+        ("less damage cut", "", difference("damage rolled", "not cut")),
         ("less shrugged off", needs("shrug on", "no shrug"), difference("not cut", "not shrugged")),
         ("less wasted", "", difference("not shrugged", "dealt")),
         ("Damage dealt", "", means["dealt"]),
@@ -174,7 +178,7 @@ def _chances(page: Page, targets: Profiles, workings: Page, top: int) -> None:
         for letter, cell in (("G", chance), ("H", tail)):
             page.formula(f"{letter}{row}", f'=IF(F{row}="","",{cell})', style.figure(NEAR_ENDS))
     page.formula(f"G{_TOP - 1}", f'=IF({workings.ref(step)}=1,"Exactly","Within")', style.HEADER)
-    show_as(page, f"G{_TOP}:H{bottom}", f"OR(G{_TOP}=0,G{_TOP}=1)", "0%")
+    page.plain_ends(f"G{_TOP}:H{bottom}")
     rest = "Counts that are left out have a chance of 0.1% or less together. The Every count sheet has them all."
     page.formula(f"F{bottom + 1}", f'=IF(AND(F{_TOP}<>"",SUM(G{_TOP}:G{bottom})<1-1E-9),"{rest}","")', style.NOTE)
     drawn = [
@@ -188,7 +192,10 @@ def _chances(page: Page, targets: Profiles, workings: Page, top: int) -> None:
 def _every_count(book: Workbook) -> None:
     subtitle = "The whole table for the weapon and the target that are picked on the Attack sheet."
     page = Page(book, "Every count", "Every count", subtitle, [16, 14, 14, 14])
-    columns = [("Count", style.WHOLE), *((heading, style.CHANCE) for heading in ("Exactly", "At least", "At most"))]
-    growing_table(page, 2, 5, f"DICE_DIST(Counted,{_VALUES})", columns)
+    page.formula("B4", "=Problem", style.WARNING)
+    page.height(4, 14)
+    # Calc fills a refused table with error values, and the line above it says more than they do.
+    page.colour_if(f"B7:E{limits.RESULT_ROWS}", "ISERROR(B7)", style.WHITE)
+    growing_table(page, 2, 5, f"DICE_DIST(Counted,{_VALUES})", DISTRIBUTION, unused='Problem<>""')
     page.formula("B6", f'=IF(Counted="dealt","{_COUNTS[1]}","{_COUNTS[0]}")', style.HEADER)
     page.freeze("A7")

@@ -1,16 +1,21 @@
 """Every weapon against every target, as a heat map."""
 
 from openpyxl import Workbook
+from openpyxl.formatting.rule import Rule
+from openpyxl.styles.differential import DifferentialStyle
+from openpyxl.styles.numbers import NumberFormat
 from openpyxl.utils import get_column_letter
 
 from xldice.books.demos import style
 from xldice.books.demos.page import Page
-from xldice.books.demos.wargame.formats import NEAR_ENDS, show_as
+from xldice.books.demos.wargame.attack import NEAR_ENDS
 from xldice.books.demos.wargame.profiles import READY, Profiles
 
 _CHANCE = "Chance to wipe out"
 _MEASURES = {"Mean models slain": "slain", _CHANCE: "slain=models", "Mean damage dealt": "dealt"}
 _TOP = 8
+# Past those that openpyxl gives to the cells' own formats.
+_FORMAT_ID = 300
 
 
 def add(book: Workbook, weapons: Profiles, targets: Profiles) -> None:
@@ -18,13 +23,13 @@ def add(book: Workbook, weapons: Profiles, targets: Profiles) -> None:
     page = Page(book, "Matchups", "Every weapon against every target", subtitle, [24, *[13] * len(targets.rows)])
     page.list_input("B5", list(_MEASURES)[:1], list(_MEASURES), "Measure")
     page.text("C5", "Pick what to show. Against one large model, damage dealt says most.", style.NOTE.but(indent=1))
-    roll = '"slain"'
-    for label, each in list(_MEASURES.items())[1:]:
+    roll = '""'
+    for label, each in _MEASURES.items():
         roll = f'IF(Measure="{label}","{each}",{roll})'
     bottom = _TOP + len(weapons.rows) - 1
     grid = f"C{_TOP}:{get_column_letter(2 + len(targets.rows))}{bottom}"
     page.text(f"B{_TOP - 1}", "Weapon", style.ROW_HEADER)
-    page.height(_TOP - 1, 40)
+    page.height(_TOP - 1, 42)
     for row, weapon in enumerate(weapons.rows, _TOP):
         page.formula(f"B{row}", f"={weapons.name(weapon)}", style.LABEL.but(bold=True, shrink=True))
         page.height(row, 21)
@@ -38,10 +43,10 @@ def add(book: Workbook, weapons: Profiles, targets: Profiles) -> None:
                 f"DICE_MEAN({roll},Rules,Weapon_fields,{weapons.values(weapon)},Target_fields,{targets.values(target)})"
             )
             shown = f'IF(AND({first}="{READY}",{second}="{READY}"),IFERROR({mean},"refused"),"check its row")'
-            page.formula(f"{letter}{row}", f'=IF(OR({first}="",{second}=""),"",{shown})', look)
+            page.formula(f"{letter}{row}", f'=IF(OR({first}="",{second}="",Measure=""),"",{shown})', look)
         _colour(page, f"{letter}{_TOP}", f"{letter}{bottom}", look)
-    refusal = f'=IF(COUNTIF({grid},"refused"),"To read why a pair is refused, pick it on the Attack sheet.","")'
-    page.formula("B6", refusal, style.WARNING)
+    refusal = f'IF(COUNTIF({grid},"refused"),"To read why a pair is refused, pick it on the Attack sheet.","")'
+    page.formula("B6", f'=IF({roll}="","Pick what to show from the list.",{refusal})', style.WARNING)
 
 
 def _colour(page: Page, top: str, bottom: str, look: style.Look) -> None:
@@ -49,5 +54,7 @@ def _colour(page: Page, top: str, bottom: str, look: style.Look) -> None:
     at, is_chance = f"{top}:{bottom}", f'$B$5="{_CHANCE}"'
     page.shade(at, look)
     page.colour_if(at, f"ISTEXT({top})", style.RED)
-    show_as(page, at, f"AND({is_chance},OR({top}=0,{top}=1))", "0%")
-    show_as(page, at, f"AND({is_chance},{top}>0,{top}<1)", NEAR_ENDS)
+    page.number_if(at, f"AND({is_chance},OR({top}=0,{top}=1))", "0%")
+    percent = DifferentialStyle(numFmt=NumberFormat(_FORMAT_ID, NEAR_ENDS))
+    between = Rule("expression", formula=[f"AND({is_chance},{top}>0,{top}<1)"], dxf=percent)
+    page.sheet.conditional_formatting.add(at, between)

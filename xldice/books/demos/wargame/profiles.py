@@ -104,8 +104,8 @@ WEAPONS = Sheet(
         Column("Auto wound", _YES, "lethal: a critical hit wounds"),
         Column("Skip saves", _YES, "devastating: on a critical wound"),
         Column("Blast", _YES, "+1 attack for every 5 models"),
-        Column("Ignore cover", _YES, "also for close combat"),
-        Column("Critical hit", _CRITICAL, "6 if blank"),
+        Column("Ignore cover", _YES, "also yes for close combat"),
+        Column("Critical hit", _CRITICAL, "5+, or 6 if blank"),
         Column("Critical wound", _CRITICAL, "anti: 4+, or 6 if blank"),
     ],
     8.6,
@@ -256,9 +256,8 @@ def _readings(page: Page, profiles: Profiles) -> None:
         is_repeat = f"SUMPRODUCT(--(TRIM({page.ref(f'B{_TOP - 1}:B{typed}')})=B{row}))>1"
         # In MATCH, ~ makes the ? a plain character.
         fault = f'IFERROR(CHOOSE(MATCH("~?",D{row}:{last}{row},0),{complaints}),"{READY}")'
-        state = (
-            f'=IF(B{row}="",IF({is_empty},"","Give it a name."),IF({is_repeat},"A row above has this name.",{fault}))'
-        )
+        nameless = f'IF({is_empty},"","Name it, or clear it.")'
+        state = f'=IF(B{row}="",{nameless},IF({is_repeat},"A row above has this name.",{fault}))'
         workings.formula(f"C{row}", state, style.LABEL.but(shrink=True))
 
 
@@ -266,7 +265,7 @@ def _faults(page: Page, profiles: Profiles) -> None:
     """Under the table: what is wrong with each row that is not ready."""
     workings, rows, sheet = profiles.workings, profiles.rows, profiles.sheet
     names, states = (f"{letter}{rows[0]}:{letter}{rows[-1]}" for letter in "BC")
-    named = f'IF({names}="","A row",{names})&": "&{states}'
+    named = f'IF({names}="","A row with no name",{names})&": "&{states}'
     each = f'IF(({states}="")+({states}="{READY}"),"",{named})'
     unread = f'IF(SUM(--(TRIM({sheet.noun}_names)<>""))>SUM(--({names}<>"")),"{_INSERTED}","")'
     joined = f"B{profiles.faults_row}"
