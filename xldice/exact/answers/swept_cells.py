@@ -15,7 +15,7 @@ from xldice.core.tree import Node
 from xldice.exact.evaluation import value_of
 from xldice.exact.kernels import dice, keep_sweeps
 from xldice.exact.plan.columns import computed
-from xldice.exact.plan.settling import skipping_faults
+from xldice.exact.plan.faults import skipping_faults
 from xldice.exact.weights.distribution import Distribution, Weights
 from xldice.exact.weights.joint import Column, Joint, column_of
 

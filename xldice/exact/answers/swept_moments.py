@@ -29,10 +29,10 @@ from xldice.exact.evaluation import EXTREMES
 from xldice.exact.kernels import keep_sweeps
 from xldice.exact.plan import run
 from xldice.exact.plan.columns import computed
+from xldice.exact.plan.faults import skipping_faults
 from xldice.exact.plan.folding import as_truth
-from xldice.exact.plan.readings import is_tally
+from xldice.exact.plan.groups import is_tally
 from xldice.exact.plan.rewrite import terms_of
-from xldice.exact.plan.settling import skipping_faults
 from xldice.exact.weights import precision
 from xldice.exact.weights.distribution import Weights, wholes
 from xldice.exact.weights.joint import Column, Joint, distinct

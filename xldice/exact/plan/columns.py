@@ -26,6 +26,7 @@ class _NotPlainError(Exception):
 
 
 def computed(node: Node, joint: Joint) -> Column:
+    """A formula's value in every row."""
     if isinstance(node, tree.Name):
         return joint.column(node.name)
     if len(joint) > _FEW_ROWS:
@@ -65,6 +66,7 @@ def _small(numbers: Any) -> Any:
 
 
 def _in_numpy(node: Node, joint: Joint) -> Any:
+    """A formula's values as an array, or as one number. Raises `_NotPlainError` if numpy cannot be trusted with it."""
     if node.free <= joint.fixed.keys() and not node.children:
         return _small(value_of(node, joint.fixed))
     if isinstance(node, tree.Name):

@@ -17,7 +17,7 @@ from xldice.exact.plan.rewrite import VISIT_WORK, replaced
 
 
 class _OfFaces(Made):
-    """`inner` is a formula in the names of an `each`, and then in those that are its other arguments.
+    """A reading of an `each`, as a function of its pool. `inner` is a formula in the `each`'s names and in `others`.
 
     It gives an amount to add, or with `extreme` a hand of which the highest or the lowest die counts.
     """
@@ -55,7 +55,7 @@ _COPIES.gives = Shape.POOL
 
 
 def with_copies(root: Node) -> Node:
-    """Inside `each`, `n#x` of a name rolls nothing. And an `each` that ignores its die needs only the pool's size."""
+    """Rewrites `n#x` of a name inside `each` as a formula, and an `each` that ignores its die as plain dice."""
 
     def change(node: Node, is_inside: bool) -> Node:
         if not (node.has_let or (is_inside and node.random)):
@@ -76,6 +76,7 @@ def with_copies(root: Node) -> Node:
 
 
 def by_faces(root: Node) -> Node:
+    """The roll with each such reading of an `each` rewritten as a reading of its pool."""
     done: dict[int, Node] = {}
 
     def change(node: Node) -> Node:
@@ -83,13 +84,13 @@ def by_faces(root: Node) -> Node:
             return node
         if id(node) not in done:
             budget.spend(VISIT_WORK + 200 * len(node.children))
-            done[id(node)] = _read(node.rebuilt(change))
+            done[id(node)] = _as_reading_of_pool(node.rebuilt(change))
         return done[id(node)]
 
     return change(root)
 
 
-def _read(call: Node) -> Node:
+def _as_reading_of_pool(call: Node) -> Node:
     if not (isinstance(call, tree.Call) and call.arguments and isinstance(each := call.arguments[0], tree.Each)):
         return call
     settings, extreme = call.arguments[1:], EXTREMES.get(call.function)
@@ -113,4 +114,4 @@ def _read(call: Node) -> Node:
         return call
     meant = {name: reading for reading, name in names.items()}
     arguments = [meant.get(name, name) for name in map(tree.Name, others)]
-    return _read(tree.Call(_OfFaces(each.binds, others, inner, extreme), each.pool, *arguments))
+    return _as_reading_of_pool(tree.Call(_OfFaces(each.binds, others, inner, extreme), each.pool, *arguments))

@@ -12,13 +12,13 @@ from xldice.exact.plan.rewrite import VISIT_WORK, ZERO, fresh, renamed, substitu
 def pushed(call: tree.Call) -> Node:
     """A call of `Field`, moved in to the parts that have the field."""
     assert isinstance(call.function, Field)
-    field, [whole] = call.function, call.arguments
+    field, [record] = call.function, call.arguments
     budget.spend(VISIT_WORK)
 
     def of(part: Node) -> Node:
         return pushed(tree.Call(field, part))
 
-    match whole:
+    match record:
         case tree.Constant(value):
             return tree.Constant(records.fields_of(value).get(field.field, 0))
         case tree.Call(Literal(fields=names), values):
@@ -26,9 +26,9 @@ def pushed(call: tree.Call) -> Node:
         case tree.Call(pools.total | pools.summed, (pool,)):
             return tree.Call(FieldTotal(field.field), pool)
         case tree.Call(maths.negate) | tree.Arithmetic(is_sum=True):
-            return whole.rebuilt(of)
-        case tree.Arithmetic(operands) if (scaled := _scaled(whole)) is not None:
-            return whole.with_children([of(x) if place == scaled else x for place, x in enumerate(operands)])
+            return record.rebuilt(of)
+        case tree.Arithmetic(operands) if (scaled := _scaled_operand(record)) is not None:
+            return record.with_children([of(x) if place == scaled else x for place, x in enumerate(operands)])
         case tree.If(condition, then, otherwise):
             return tree.If(condition, of(then), of(otherwise))
         case tree.Let(name, value, body):
@@ -36,7 +36,7 @@ def pushed(call: tree.Call) -> Node:
     return call
 
 
-def _scaled(product: tree.Arithmetic) -> int | None:
+def _scaled_operand(product: tree.Arithmetic) -> int | None:
     """The place of the one operand that is no plain number, if the others only scale it."""
     others = [at for at, x in enumerate(product.operands) if not isinstance(getattr(x, "value", None), Rational)]
     if len(others) != 1 or (others[0] and set(product.operators[: others[0]]) != {"*"}):
@@ -45,7 +45,7 @@ def _scaled(product: tree.Arithmetic) -> int | None:
 
 
 def by_fields(root: Node) -> Node:
-    """With every field moved in, through the names of records too."""
+    """The roll with every field moved in to the parts that have it, through the names of records too."""
     done: dict[Node, Node] = {}
 
     def change(node: Node) -> Node:
@@ -72,7 +72,7 @@ def _as_one_pool(value: Node) -> Node:
 
 
 def _in_parts(let: tree.Let) -> Node | None:
-    """If a named record is made of parts and its fields are read: names for the parts, and a formula for it."""
+    """The `let` with a name for each part of its record, if the record's fields are read. None for any other."""
     value, name = let.value, tree.Name(let.name)
     is_made = isinstance(value, tree.Arithmetic | tree.Let | tree.Name) or isinstance(value.kind, Literal)
     if value.is_pool or not (is_made or value.kind in (pools.total, pools.summed, maths.negate)):

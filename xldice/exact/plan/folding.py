@@ -1,4 +1,4 @@
-"""Once some names are known, the least that must be remembered of them to work out the rest of a roll."""
+"""Partial evaluation: once some names are known, the least that must be kept of them for the rest of a roll."""
 
 from typing import Any, NamedTuple
 
@@ -45,7 +45,7 @@ def as_truth(node: Node) -> Node:
 
 
 def folded(root: Node, known: Names, *, careful: bool, prefix: str = "$", using: Names | None = None) -> Folded:
-    """Each largest part that is known becomes one name. Equal rests come of equal shapes, whatever the old names were.
+    """The roll with a new name for each largest part that is known. The old names leave no trace in the rest.
 
     With `careful`, nothing is worked out for a branch that may not be taken. With `using`, a part is folded only if it
     uses one of those names.
@@ -77,16 +77,16 @@ def folded(root: Node, known: Names, *, careful: bool, prefix: str = "$", using:
 
 
 def _regrouped(node: Node, known: Names) -> Node:
-    """With the known operands of a chain bracketed together, and each known condition as 1 or 0."""
+    """The node with its known operands bracketed together, and each known condition as 1 or 0."""
 
     def apart(terms: list[Term]) -> tuple[list[Term], list[Term]]:
-        settled = [term for term in terms if is_known(term[1], known)]
-        return settled, [term for term in terms if not is_known(term[1], known)]
+        known_terms = [term for term in terms if is_known(term[1], known)]
+        return known_terms, [term for term in terms if not is_known(term[1], known)]
 
     match node:
         case tree.Arithmetic() if node.is_sum:
-            settled, others = apart(terms_of(node))
-            return sum_of([("+", sum_of(settled)), *others]) if len(settled) > 1 and others else node
+            known_terms, others = apart(terms_of(node))
+            return sum_of([("+", sum_of(known_terms)), *others]) if len(known_terms) > 1 and others else node
         case tree.Call(function, (left, right)) if function in _ORDERINGS:
             (ours, lefts), (theirs, rights) = (apart(terms_of(side)) for side in (left, right))
             if ours and theirs and lefts:
@@ -108,13 +108,13 @@ class Fork(NamedTuple):
     """A choice of branch that the known names decide."""
 
     selector: Node
-    """Gives 1 or 0."""
+    """The formula that chooses, by giving 1 or 0."""
     branches: tuple[Node, Node]
     """The whole roll, if it gives 0 and if it gives 1."""
 
 
 def fork(root: Node, known: Names) -> Fork | None:
-    """The first such choice that is sure to be met, among branches that are not yet known."""
+    """The first fork that the roll is sure to meet, among parts that are not yet known."""
     path = _path_to_fork(root, known)
     if path is None:
         return None
@@ -136,6 +136,7 @@ def _path_to_fork(node: Node, known: Names) -> list[int] | None:
 
 
 def branches(node: Node) -> tuple[Node, Node, Node]:
+    """An `if`, an `and`, an `or` or a lookup with a default, as a selector and the rolls for its 0 and its 1."""
     match node:
         case tree.If(condition, then, otherwise):
             return as_truth(condition), otherwise, then

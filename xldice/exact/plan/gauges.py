@@ -1,4 +1,7 @@
-"""What a walk must hold for some readings. Those that are only added are one sum, and a tested one is capped."""
+"""Gauges: the accumulators that a walk keeps for some readings.
+
+Readings that are only added up share one gauge, and a gauge that is only compared can be capped.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,7 +16,7 @@ from xldice.core.tree import Node
 from xldice.exact.plan.rewrite import VISIT_WORK, Term, opposite, sum_of, terms_of
 
 Multiples = tuple[tuple[Rational, int], ...]
-"""So many times each reading, by its place, added up."""
+"""A linear combination of readings: the factor and the place of each."""
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "<>": "<>"}
 
 
@@ -24,7 +27,10 @@ class Gauge(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """It holds no name from the roll but its free ones, so that like groups of pools are worked out once."""
+    """A group of pools, their readings, and the results that the roll needs of them.
+
+    It holds no name from the roll but its free ones, so that like groups of pools are worked out once.
+    """
 
     pools: tuple[tuple[str, Node], ...]
     readings: tuple[Node, ...]
@@ -35,7 +41,7 @@ class Problem(NamedTuple):
 
 
 def gauged(readings: Sequence[Node], results: Node) -> tuple[dict[str, Gauge], Node]:
-    """`results` uses "#0" for the first reading, and so on. Gives the gauges by name, and the results in those."""
+    """The gauges by name, and the results in terms of them. `results` uses "#0" for the first reading, and so on."""
     apart = _Gauges(readings, adds=False)
     plain = apart.of(results)
     if len(readings) > 1:
@@ -62,7 +68,7 @@ class _Gauges:
         self.uses.setdefault(multiples, []).append(use)
         return tree.Name(f"gauge {list(self.uses).index(multiples)}", is_pool)
 
-    def _parted(self, terms: list[Term]) -> tuple[Multiples, list[Term]]:
+    def _split_terms(self, terms: list[Term]) -> tuple[Multiples, list[Term]]:
         """The multiples of readings in a sum, and its other terms."""
         times: dict[int, Rational] = defaultdict(int)
         others = []
@@ -78,28 +84,28 @@ class _Gauges:
                     others.append((sign, operand))
         return tuple((by, place) for place, by in sorted(times.items())), others
 
-    def _is_settled(self, node: Node) -> bool:
+    def _reads_no_pool(self, node: Node) -> bool:
         return node.free.isdisjoint(self._places)
 
     def of(self, node: Node) -> Node:
-        if self._is_settled(node):
+        if self._reads_no_pool(node):
             return node
         budget.spend(VISIT_WORK + 500 * len(node.children))
         match node:
             case tree.Name(name):
                 return self._name(((1, self._places[name]),), is_pool=node.is_pool)
             case tree.Arithmetic() if node.is_sum:
-                multiples, others = self._parted(terms_of(node))
+                multiples, others = self._split_terms(terms_of(node))
                 if len(multiples) > 1:
                     return sum_of([("+", self._name(multiples)), *((sign, self.of(x)) for sign, x in others)])
             case tree.Call(function, (left, right)) if function.name in maths.COMPARE:
-                multiples, others = self._parted(terms_of(left) + opposite(terms_of(right)))
+                multiples, others = self._split_terms(terms_of(left) + opposite(terms_of(right)))
                 if len(multiples) > 1:
                     target = sum_of(opposite(others))
-                    gauge = self._name(multiples, (function.name, target) if self._is_settled(target) else None)
+                    gauge = self._name(multiples, (function.name, target) if self._reads_no_pool(target) else None)
                     return tree.Call(function, gauge, self.of(target))
                 for symbol, reading, target in ((function.name, left, right), (_MIRRORED[function.name], right, left)):
-                    if isinstance(reading, tree.Name) and reading.name in self._places and self._is_settled(target):
+                    if isinstance(reading, tree.Name) and reading.name in self._places and self._reads_no_pool(target):
                         gauge = self._name(((1, self._places[reading.name]),), (symbol, target))
                         return tree.Call(maths.COMPARE[symbol], gauge, target)
         return node.rebuilt(self.of)

@@ -11,7 +11,7 @@ from xldice.exact.plan.rewrite import VISIT_WORK, Bindings, Term, opposite, rena
 
 
 def opened(node: Node, bindings: Bindings | None = None) -> tuple[Bindings, Node]:
-    """The `let`s at the top of a node, added to any that lie around it, and what is inside them."""
+    """The bindings of the `let`s at the top of a node, added to any that lie around it, and the body inside them."""
     bindings = dict(bindings or {})
     taken = {*bindings, *node.free, *(name for value in bindings.values() for name in value.free)}
 
@@ -27,7 +27,7 @@ def opened(node: Node, bindings: Bindings | None = None) -> tuple[Bindings, Node
 
 
 def _mentioned(node: Node, names: frozenset[str]) -> Iterator[str]:
-    """Those of the names that the node uses, as first written."""
+    """Which of the names the node uses, in the order that they are first written."""
     left, waiting = set(node.free & names), [node]
     while left:
         node = waiting.pop()
@@ -39,7 +39,7 @@ def _mentioned(node: Node, names: frozenset[str]) -> Iterator[str]:
             waiting += reversed(node.children)
 
 
-def demanded(bindings: Bindings, *nodes: Node) -> Bindings:
+def needed_by(bindings: Bindings, *nodes: Node) -> Bindings:
     """The bindings that the nodes need, in the order that they come to need them, whichever way they were written."""
     ordered: Bindings = {}
     names = frozenset(bindings)
@@ -56,11 +56,11 @@ def demanded(bindings: Bindings, *nodes: Node) -> Bindings:
 
 
 def narrowed(node: Node, around: Bindings | None = None) -> Node:
-    """With each `let` moved in to the least part that uses its name, so that the other parts are rolled once."""
+    """The node with each `let` moved in to the least part that uses its name, so the other parts are rolled once."""
     if not around and not isinstance(node, tree.Let):
         return node
     bindings, body = opened(node, around)
-    if not (bindings := demanded(bindings, body)):
+    if not (bindings := needed_by(bindings, body)):
         return body
     budget.spend(VISIT_WORK * (1 + len(body.children)))
     if isinstance(body, tree.Name):
@@ -68,8 +68,8 @@ def narrowed(node: Node, around: Bindings | None = None) -> Node:
     if isinstance(body, tree.Arithmetic) and body.is_sum and len(groups := _independent(bindings, body)) > 1:
         # A group that began with a minus would gain a 0, and be parted from it for ever.
         parts = [("+", sum_of(x)) if x[0][0] == "+" else ("-", sum_of(opposite(x))) for x in groups]
-        return sum_of((sign, narrowed(part, demanded(bindings, part))) for sign, part in parts)
-    needs = [demanded(bindings, child) for child in body.children]
+        return sum_of((sign, narrowed(part, needed_by(bindings, part))) for sign, part in parts)
+    needs = [needed_by(bindings, child) for child in body.children]
     stuck = _stuck(body, needs)
     staying = {name: value for name, value in bindings.items() if name in stuck}
     for own in needs:
@@ -97,7 +97,7 @@ def _stuck(body: Node, needs: list[Bindings]) -> set[str]:
 
 
 def takes_outcomes(node: Node) -> bool:
-    """Whether it is worked out from single outcomes, each rolled at most once."""
+    """Whether a node is worked out from single outcomes of its children, each rolled at most once."""
     if isinstance(node, tree.Call):
         return all(node.function.parameter(position).shape is Shape.VALUE for position in range(len(node.arguments)))
     return isinstance(node, tree.Arithmetic | tree.Logic | tree.If | tree.Lookup)
@@ -107,7 +107,7 @@ def _independent(bindings: Bindings, total: tree.Arithmetic) -> list[list[Term]]
     """The terms of a sum, in groups that share no name."""
     groups: list[tuple[set[str], list[Term]]] = []
     for term in terms_of(total):
-        names: Iterable[str] = demanded(bindings, term[1])
+        names: Iterable[str] = needed_by(bindings, term[1])
         touching = [group for group in groups if not group[0].isdisjoint(names)] if names else []
         if not touching:
             groups.append((set(names), [term]))

@@ -19,8 +19,9 @@ _POOL_ROLLED.by_face = Scored(lambda face: 0)
 
 
 def prepared(root: Node) -> Node:
-    held = {node.kind for node in tree.walk(root)}
-    kinds, has_max = held | set(map(type, held)), {pools.highest, pools.count} <= held
+    """The roll with its fields, `each`es and ties rewritten, and the names that tie nothing together written out."""
+    used = {node.kind for node in tree.walk(root)}
+    kinds, has_max = used | set(map(type, used)), {pools.highest, pools.count} <= used
     root = _with_counts(root) if tree.Loop in kinds else root
     root = with_copies(root) if tree.Each in kinds else root
     root = _with_fewer_names(by_fields(root) if Field in kinds else root, has_max=has_max)
@@ -73,6 +74,7 @@ def _outside_lets(node: Node) -> Node:
 
 
 def _inlined(let: tree.Let) -> Node:
+    """The `let` with its name written out, if it is used once or is a short formula."""
     name, value, body = let.name, let.value, let.body
     if _mentions(body, name) <= 1 or (
         not value.random and value.length <= (_SHORT_EACH if isinstance(value, tree.Each) else _SHORT)
@@ -80,7 +82,7 @@ def _inlined(let: tree.Let) -> Node:
         new = substituted(body, name, value)
     else:
         new = let
-    if _is_sure(body, name) or not _can_fail(value):
+    if _always_reads(body, name) or not _can_fail(value):
         return new
     # A `let` rolls even if its name goes unread, so a fault in its roll must still be found.
     check = _outside_lets(tree.Call(_POOL_ROLLED if value.is_pool else _ROLLED, value))
@@ -88,7 +90,7 @@ def _inlined(let: tree.Let) -> Node:
 
 
 def _mentions(node: Node, name: str) -> int:
-    """0, 1, or 2 for more."""
+    """How often a node may read a name: 0, 1, or 2 for more."""
     if name not in node.free:
         return 0
     if isinstance(node, tree.Name):
@@ -102,14 +104,14 @@ def _mentions(node: Node, name: str) -> int:
     return found
 
 
-def _is_sure(node: Node, name: str) -> bool:
+def _always_reads(node: Node, name: str) -> bool:
     """Whether every way of rolling the node reads the name."""
     if name not in node.free or isinstance(node, tree.Name):
         return name in node.free
     budget.spend(1000 + 300 * len(node.children))
-    if any(_is_sure(child, name) for child in node.children[: 1 if name in node.binds else node.lazy_from]):
+    if any(_always_reads(child, name) for child in node.children[: 1 if name in node.binds else node.lazy_from]):
         return True
-    return isinstance(node, tree.If) and _is_sure(node.then, name) and _is_sure(node.otherwise, name)
+    return isinstance(node, tree.If) and _always_reads(node.then, name) and _always_reads(node.otherwise, name)
 
 
 def _can_fail(node: Node) -> bool:

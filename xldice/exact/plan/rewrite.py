@@ -16,13 +16,14 @@ VISIT_WORK = 4000
 
 
 def fresh(name: str, taken: Collection[str]) -> str:
+    """The name, with primes added until it is not taken."""
     while name in taken:
         name += "′"
     return name
 
 
 def replaced(node: Node, changes: Mapping[Node, Node]) -> Node:
-    """With each of these subtrees replaced by another, wherever its names mean what they do outside."""
+    """The node with each of these subtrees replaced, wherever their names mean what they do outside it."""
     needed = frozenset[str]().union(*(old.free for old in changes))
     brought = frozenset[str]().union(*(new.free for new in changes.values()))
     done: dict[int, Node] = {}
@@ -49,7 +50,7 @@ def substituted(node: Node, name: str, value: Node) -> Node:
 
 
 def renamed(binder: Node, taken: Collection[str]) -> Node:
-    """The node, binding none of the names that are taken."""
+    """The node with new names for any of those that it binds that are taken."""
     used = {*taken, *binder.binds, *(name for child in binder.children for name in child.free)}
     names = {name: fresh(name, used) for name in binder.binds if name in taken}
     if not names:
@@ -64,19 +65,22 @@ def renamed(binder: Node, taken: Collection[str]) -> Node:
 
 
 def wrapped(bindings: Bindings, body: Node) -> Node:
+    """The body inside a `let` for each binding."""
     for name, value in reversed(bindings.items()):
         body = tree.Let(name, value, body)
     return body
 
 
-def lifted(node: Node, is_wanted: Callable[[Node], bool], is_entered: Callable[[Node], bool]) -> list[int] | None:
+def path_to_first(
+    node: Node, is_wanted: Callable[[Node], bool], is_entered: Callable[[Node], bool]
+) -> list[int] | None:
     """The path to the first wanted node that is sure to be rolled, once, and uses no name that is bound on the way."""
     budget.spend(1000)
     if is_wanted(node):
         return []
     if is_entered(node):
         for position, child in enumerate(node.children[: 1 if node.binds else node.lazy_from]):
-            if (path := lifted(child, is_wanted, is_entered)) is not None:
+            if (path := path_to_first(child, is_wanted, is_entered)) is not None:
                 return [position, *path]
     return None
 
@@ -97,7 +101,7 @@ def put_at(node: Node, path: Sequence[int], new: Node) -> Node:
 
 
 def terms_of(node: Node, sign: str = "+") -> list[Term]:
-    """A node as a flat sum."""
+    """A node's terms, as a flat sum."""
     opposite = "-" if sign == "+" else "+"
     if node.kind is maths.negate:
         return terms_of(node.children[0], opposite)

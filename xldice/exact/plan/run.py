@@ -12,10 +12,11 @@ from xldice import budget
 from xldice.core import tree
 from xldice.core.tree import Node
 from xldice.errors import DiceError, TooBig
-from xldice.exact.plan import sizes, steps, together
+from xldice.exact.plan import joint_readings, sizes, steps
 from xldice.exact.plan.columns import computed
+from xldice.exact.plan.faults import BY_HANDS, CAREFUL, EAGER, TentativeError, tentative_faults
 from xldice.exact.plan.folding import fork
-from xldice.exact.plan.settling import BY_HANDS, CAREFUL, EAGER, NEVER, UnsureError, doubting_faults, settled
+from xldice.exact.plan.simplify import NEVER, simplified
 from xldice.exact.roller import Roller
 from xldice.exact.weights import operators, precision
 from xldice.exact.weights.cache import remembered
@@ -37,7 +38,7 @@ Part = TypeVar("Part", Joint, Distribution)
 # So few ways are quicker rolled one by one than planned for, and so many outcomes quicker convolved than joined.
 _FEW_WAYS = 12
 _MANY_OUTCOMES = 300
-_WAY = " scope"
+_SCOPE = " scope"
 
 
 class Leaf(NamedTuple):
@@ -48,13 +49,13 @@ class Leaf(NamedTuple):
 
 
 def leaves(roll: Roller, root: Node, start: Joint) -> list[Leaf]:
-    """Every way that the roll can go from each row of the start. The start's columns named with a space are kept."""
+    """Every way that the roll can go from each row of the start. Columns whose names start with a space are kept."""
     suspect = None
     for care in (EAGER, CAREFUL, BY_HANDS):
         try:
             return _Run(roll, care).leaves(root, start)
-        except UnsureError as unsure:
-            suspect = unsure.fault
+        except TentativeError as tentative:
+            suspect = tentative.fault
         except TooBig:
             if suspect is None:
                 raise
@@ -73,7 +74,7 @@ class _Run:
     def leaves(self, root: Node, start: Joint) -> list[Leaf]:
         found = []
         if start.names:
-            self._go_on(root, start)
+            self._queue_rest(root, start)
         else:
             self._enqueue(root, start)
         # The longest rest goes first, so that all the rows that come to a shorter one are merged before it is rolled.
@@ -85,7 +86,7 @@ class _Run:
                     found.append(leaf)
             except DiceError as fault:
                 if NEVER.name in node.free and not isinstance(fault, TooBig):
-                    raise UnsureError(fault) from None
+                    raise TentativeError(fault) from None
                 raise
         return found
 
@@ -95,9 +96,9 @@ class _Run:
             heapq.heappush(self._waiting, (-node.length, next(self._order), node))
         self._piles[node].add(joint)
 
-    def _go_on(self, node: Node, joint: Joint, *, forks: bool = False) -> None:
+    def _queue_rest(self, node: Node, joint: Joint, *, forks: bool = False) -> None:
         """Queues the rest of a roll for these rows, once they hold no more than it needs."""
-        for rest, part in settled(node, joint, self._care, forks=forks):
+        for rest, part in simplified(node, joint, self._care, forks=forks):
             self._enqueue(rest, part)
 
     def _step(self, node: Node, joint: Joint) -> Leaf | None:
@@ -114,65 +115,69 @@ class _Run:
         return None
 
     def _take(self, step: steps.Step, joint: Joint) -> None:
-        if isinstance(step, steps.Read):
+        if isinstance(step, steps.ReadStep):
             if len(joint) <= _FEW_WAYS or not self._by_sizes(step, joint):
                 self._joined(step.rest, joint, *self._by_scope(joint, step.problem.free, partial(self._read, step)))
-        elif isinstance(step, steps.Guess):
+        elif isinstance(step, steps.GuessStep):
             self._joined(step.rest, joint, *self._by_scope(joint, step.value.free, partial(self._guessed, step)))
         elif not step.value.random:
             columns = {name: joint.column(name) for name in joint.names} | {step.name: computed(step.value, joint)}
-            self._go_on(step.rest, Joint.of(columns, joint.fixed, joint.weights, joint.total))
+            self._queue_rest(step.rest, Joint.of(columns, joint.fixed, joint.weights, joint.total))
         else:
-            assert isinstance(step, steps.Roll)
+            assert isinstance(step, steps.RollStep)
             scopes, kinds = joint.groups(step.value.free)
             if len(scopes) > _FEW_WAYS and self._split(step.value, joint, step):
                 return
             if len(scopes) > _FEW_WAYS and _needs_plan(step.value):
-                for batch in joined_by(joint, kinds, self._planned_together(step, scopes), _WAY):
-                    self._go_on(step.rest, batch)
+                for batch in joined_by(joint, kinds, self._planned_together(step, scopes), _SCOPE):
+                    self._queue_rest(step.rest, batch)
             else:
-                parts = self._made_for(scopes, lambda scope: Joint.single(step.name, self._roll(step.value, scope)))
+                parts = self._for_each_scope(
+                    scopes, lambda scope: Joint.single(step.name, self._roll(step.value, scope))
+                )
                 self._joined(step.rest, joint, parts, kinds)
 
-    def _planned_together(self, step: steps.Roll, scopes: list[Scope]) -> Joint:
+    def _planned_together(self, step: steps.RollStep, scopes: list[Scope]) -> Joint:
         """The outcomes of a step's roll in each of these scopes, by one plan for all of them."""
         columns = {name: column_of([scope[name] for scope in scopes]) for name in scopes[0]}
         fixed = {name: scopes[0][name] for name, column in columns.items() if (column.codes == column.codes[0]).all()}
-        columns = {_WAY: Column(np.arange(len(scopes)))} | {x: columns[x] for x in columns if x not in fixed}
+        columns = {_SCOPE: Column(np.arange(len(scopes)))} | {x: columns[x] for x in columns if x not in fixed}
         pile = Pile()
         for rest, start in leaves(self._roll, step.value, Joint.of(columns, fixed, np.ones(len(scopes)), 1)):
             for joint, found in outcomes(self._roll, rest, start):
-                own = {_WAY: joint.column(_WAY), step.name: found}
+                own = {_SCOPE: joint.column(_SCOPE), step.name: found}
                 pile.add(Joint.of(own, {}, joint.weights, joint.total).merged())
         return pile.joint()
 
-    def _split(self, value: Node, joint: Joint, around: steps.Roll | None) -> bool:
+    def _split(self, value: Node, joint: Joint, around: steps.RollStep | None) -> bool:
         """Takes a roll that must be made in many ways part by part, for all the rows at once, if that is quicker."""
         if not value.random:
             return False
-        whole = value if around is None else tree.Let(around.name, value, around.rest)
+        root = value if around is None else tree.Let(around.name, value, around.rest)
         varying = value.free.intersection(joint.names)
         if remembered((fork, value), lambda: fork(value, value.free), value.length):
-            self._go_on(whole, joint, forks=True)
+            self._queue_rest(root, joint, forks=True)
             return True
-        step = remembered((steps.finer, whole, varying), lambda: steps.finer(value, varying, around), whole.length)
+        step = remembered(
+            (steps.split_step, root, varying), lambda: steps.split_step(value, varying, around), root.length
+        )
         if step is None:
             return False
         scopes, kinds = joint.groups(step.value.free)
         has_parts = len(scopes) > _FEW_WAYS and isinstance(step.value, tree.Let | tree.If | tree.Arithmetic)
-        if isinstance(step, steps.Roll) and (has_parts or not step.value.random):
-            read = steps.as_read(step, whole.free.intersection(joint.names), self._care) if has_parts else None
+        if isinstance(step, steps.RollStep) and (has_parts or not step.value.random):
+            read = steps.as_read(step, root.free.intersection(joint.names), self._care) if has_parts else None
             self._take(read or step, joint)
             return True
-        rolls = self._made_for(scopes, lambda scope: self._roll(step.value, scope))
-        if isinstance(step, steps.Pass):
-            return self._passed(step, joint, rolls, kinds)
+        rolls = self._for_each_scope(scopes, lambda scope: self._roll(step.value, scope))
+        if isinstance(step, steps.CompareStep):
+            return self._compared(step, joint, rolls, kinds)
         if sum(map(len, rolls)) > _MANY_OUTCOMES * len(rolls):
             return False
         self._joined(step.rest, joint, [Joint.single(step.name, roll) for roll in rolls], kinds)
         return True
 
-    def _passed(self, step: steps.Pass, joint: Joint, rolls: list[Distribution], kinds: np.ndarray) -> bool:
+    def _compared(self, step: steps.CompareStep, joint: Joint, rolls: list[Distribution], kinds: np.ndarray) -> bool:
         """Tests each row's roll against that row's target. False, with nothing done, unless all are numbers."""
         targets = computed(step.target, joint)
         if any(roll.numbers < len(roll) for roll in rolls) or any(isinstance(x, str) for x in targets.values or ()):
@@ -186,10 +191,10 @@ class _Run:
             counts.append(possible.sum(axis=0))
         lengths = np.concatenate(counts).astype(np.intp)
         for batch in joined_to(joint.rows(order), stacked(parts), lengths.cumsum() - lengths, lengths):
-            self._go_on(step.rest, batch)
+            self._queue_rest(step.rest, batch)
         return True
 
-    def _made_for(self, scopes: list[Scope], make: Callable[[Scope], Part]) -> list[Part]:
+    def _for_each_scope(self, scopes: list[Scope], make: Callable[[Scope], Part]) -> list[Part]:
         parts, held = [], 0.0
         with precision.among(len(scopes)):
             for scope in budget.paced(scopes):
@@ -201,28 +206,28 @@ class _Run:
         self, joint: Joint, names: frozenset[str], make: Callable[[Scope], Joint]
     ) -> tuple[list[Joint], np.ndarray]:
         scopes, kinds = joint.groups(names)
-        return self._made_for(scopes, make), kinds
+        return self._for_each_scope(scopes, make), kinds
 
     def _joined(self, rest: Node, joint: Joint, parts: list[Joint], kinds: np.ndarray) -> None:
         for batch in joined(joint, kinds, parts):
-            self._go_on(rest, batch)
+            self._queue_rest(rest, batch)
 
-    def _by_sizes(self, step: steps.Read, joint: Joint) -> bool:
+    def _by_sizes(self, step: steps.ReadStep, joint: Joint) -> bool:
         """Takes the step for all the rows at once, if they differ much in nothing but the number of dice."""
         batches = sizes.read(step.problem, self._roll, joint)
         for batch in batches or ():
-            self._go_on(step.rest, batch)
+            self._queue_rest(step.rest, batch)
         return batches is not None
 
-    def _read(self, step: steps.Read, scope: Scope) -> Joint:
+    def _read(self, step: steps.ReadStep, scope: Scope) -> Joint:
         problem, care = step.problem, self._care
-        with doubting_faults():
+        with tentative_faults():
             return remembered(
-                (problem, care, *sorted(scope.items())), lambda: together.solved(problem, self._roll, scope, care)
+                (problem, care, *sorted(scope.items())), lambda: joint_readings.solved(problem, self._roll, scope, care)
             )
 
-    def _guessed(self, step: steps.Guess, scope: Scope) -> Joint:
-        with doubting_faults():
+    def _guessed(self, step: steps.GuessStep, scope: Scope) -> Joint:
+        with tentative_faults():
             values = self._roll(step.value, scope).outcomes
         return Joint.of({step.name: column_of(values)}, {}, np.ones(len(values)), 1)
 
@@ -244,7 +249,7 @@ def parts(roll: Roller, found: list[Leaf]) -> Iterator[tuple[Chance, Distributio
 
 
 def outcomes(roll: Roller, rest: Node, joint: Joint) -> list[tuple[Joint, Column]]:
-    """The rows of a leaf, each once for every outcome that it can give, beside those outcomes."""
+    """Batches of a leaf's rows, each once for every outcome that it can give, with the column of those outcomes."""
     if not rest.random:
         return [(joint, computed(rest, joint))]
     scopes, kinds = joint.groups(rest.free)

@@ -10,8 +10,8 @@ import numpy as np
 from xldice import budget
 from xldice.core import tree
 from xldice.exact.plan.columns import with_columns
+from xldice.exact.plan.faults import skipping_faults, tentative_faults
 from xldice.exact.plan.gauges import Problem
-from xldice.exact.plan.settling import doubting_faults, skipping_faults
 from xldice.exact.plan.tallies import tallied
 from xldice.exact.pools.pool_roller import PoolRoller
 from xldice.exact.roller import Roller
@@ -28,7 +28,10 @@ _SIZE_WORK, _MOST_ROWS = 600_000, 2_000_000
 
 
 def read(problem: Problem, roll: Roller, joint: Joint) -> Iterator[Joint] | None:
-    """The joint beside the problem's results. None unless its rows differ much in nothing but the number of dice."""
+    """The joint joined with the problem's results, in batches.
+
+    None unless its rows have many numbers of dice, and differ little in anything else that the problem reads.
+    """
     pool = problem.pools[0][1]
     if not (isinstance(pool, tree.Dice | tree.Repeat) and isinstance(count := pool.children[0], tree.Name)):
         return None
@@ -64,7 +67,7 @@ def _batches(
     settings = {name: column_of([scope[name] for scope in scopes]) for name in problem.results.free & problem.free}
     parts, is_due, rows = [], np.zeros(len(scopes), dtype=bool), 0
     for number, (one, sizes) in enumerate(pools, 1):
-        with doubting_faults():
+        with tentative_faults():
             parts.append(_results(problem, _summed(one, sizes), settings))
         is_due[[way for _, way in sizes]] = True
         if (rows := rows + len(parts[-1])) > _BATCH_ROWS or number == len(pools):
@@ -82,7 +85,7 @@ def _results(problem: Problem, gauges: Joint, settings: dict[str, Column]) -> Jo
 
 
 def _layout(one: Joint, most: int) -> tuple[list[int], float]:
-    """For up to so many dice: how many values each gauge may have, and the work of building their tables."""
+    """For up to `most` dice, the number of values that each gauge may have, and the work of building the tables."""
     spans = [most * span + 1 for span in np.ptp(one.codes, axis=1).tolist()]
     points = min(math.prod(spans), 10**30)
     return spans, (most + 1) * (2 * lattice.convolution_work(points / 2, points / max(most, 1)) + 5000)
@@ -96,7 +99,7 @@ def _is_worth_it(one: Joint, sizes: Sizes) -> bool:
 
 
 def _summed(one: Joint, sizes: Sizes) -> Joint:
-    """The gauges of so many dice for each way, from those of one die. They are packed as digits of one number."""
+    """The joint of the gauges for each size, from that of one die. They are convolved as the digits of one number."""
     most, lows = max(sizes)[0], one.codes.min(axis=1)
     spans, work = _layout(one, most)
     strides = strides_of(spans)

@@ -1,4 +1,4 @@
-"""The next thing to roll, given what is known. The order follows from what depends on what, never from the text."""
+"""The next step of a plan, given the names that are known. The order follows from dependence, never from the text."""
 
 from typing import NamedTuple
 
@@ -7,14 +7,15 @@ from xldice.core.builtins import maths, pools
 from xldice.core.tree import Node
 from xldice.exact.evaluation import EXTREMES
 from xldice.exact.plan import lets
+from xldice.exact.plan.faults import BY_HANDS, EAGER
 from xldice.exact.plan.folding import Names, Row, folded, is_known
 from xldice.exact.plan.gauges import Problem, gauged
-from xldice.exact.plan.readings import Group, can_guess, group_of, is_tally, settings_in
+from xldice.exact.plan.groups import Group, can_guess, group_of, is_tally, settings_in
 from xldice.exact.plan.rewrite import (
     Bindings,
     found_at,
     fresh,
-    lifted,
+    path_to_first,
     put_at,
     renamed,
     replaced,
@@ -23,11 +24,11 @@ from xldice.exact.plan.rewrite import (
     terms_of,
     wrapped,
 )
-from xldice.exact.plan.settling import BY_HANDS, EAGER, NEVER
+from xldice.exact.plan.simplify import NEVER
 from xldice.exact.pools.pool_roller import has_stream
 
 
-class Roll(NamedTuple):
+class RollStep(NamedTuple):
     """Give a name each outcome of a roll, or each hand of a pool."""
 
     name: str
@@ -35,7 +36,7 @@ class Roll(NamedTuple):
     rest: Node
 
 
-class Pass(NamedTuple):
+class CompareStep(NamedTuple):
     """Give a name 1 or 0, by whether a roll passes a test against a known target."""
 
     name: str
@@ -45,7 +46,7 @@ class Pass(NamedTuple):
     rest: Node
 
 
-class Guess(NamedTuple):
+class GuessStep(NamedTuple):
     """Give a name each outcome that a roll can have, with no weight. The rest drops the rows that guessed wrong.
 
     That is how a reading can use another of the same pool, as in `count(p, max(p))`, with no list of hands.
@@ -56,18 +57,18 @@ class Guess(NamedTuple):
     rest: Node
 
 
-class Read(NamedTuple):
+class ReadStep(NamedTuple):
     """Read a group of pools. The rest uses the problem's results."""
 
     problem: Problem
     rest: Node
 
 
-Step = Roll | Pass | Guess | Read
+Step = RollStep | CompareStep | GuessStep | ReadStep
 
 
 def next_step(root: Node, varying: Names, care: int) -> Step | Node:
-    """If no name is left that ties parts together, it gives the roll without them.
+    """The next step, or the roll without its `let`s if no name is left that ties parts together.
 
     All the free names are known, and those that are `varying` differ from row to row.
     """
@@ -76,7 +77,7 @@ def next_step(root: Node, varying: Names, care: int) -> Step | Node:
         # A guess must be checked here, since only a joint can drop rows.
         assert isinstance(node, tree.If)
         name = fresh("is right", node.free)
-        return Roll(name, node.condition, put_at(node, [0], tree.Name(name)))
+        return RollStep(name, node.condition, put_at(node, [0], tree.Name(name)))
     if not isinstance(node, tree.Let):
         return node
     bindings, body = _with_inner_lets(*lets.opened(node))
@@ -85,9 +86,9 @@ def next_step(root: Node, varying: Names, care: int) -> Step | Node:
 
 
 def _with_inner_lets(bindings: Bindings, body: Node) -> tuple[Bindings, Node]:
-    """A `let` inside the body may give a pool's reading its target, and then it must be rolled first."""
+    """Lifts out each `let` in the body that uses a named pool. It may give a reading its target, so it goes first."""
     while named := {name for name, value in bindings.items() if value.is_pool}:
-        path = lifted(
+        path = path_to_first(
             body,
             lambda node: isinstance(node, tree.Let) and not node.free.isdisjoint(named),
             lambda node: node.has_let,
@@ -95,19 +96,20 @@ def _with_inner_lets(bindings: Bindings, body: Node) -> tuple[Bindings, Node]:
         if path is None:
             break
         let = renamed(found_at(body, path), body.free)
-        bindings, inside = lets.opened(
+        bindings, body = lets.opened(
             tree.Let(let.binds[0], let.children[0], put_at(body, path, let.children[1])), bindings
         )
-        body = inside
-    return lets.demanded(bindings, body), body
+    return lets.needed_by(bindings, body), body
 
 
-def _rolled(name: str, bindings: Bindings, body: Node) -> Roll:
-    return Roll(name, bindings[name], wrapped({other: bindings[other] for other in bindings if other != name}, body))
+def _rolled(name: str, bindings: Bindings, body: Node) -> RollStep:
+    return RollStep(
+        name, bindings[name], wrapped({other: bindings[other] for other in bindings if other != name}, body)
+    )
 
 
 def _step_for(name: str, bindings: Bindings, body: Node, varying: Names, care: int, tried: set[str]) -> Step:
-    """The name's roll uses no other that is still to be rolled."""
+    """The step that rolls a name, or first one that its readings need. Its roll must use no name that is unrolled."""
     value = bindings[name]
     if not (value.is_pool and value.random and has_stream(value)) or care == BY_HANDS or name in tried:
         return _rolled(name, bindings, body)
@@ -116,9 +118,11 @@ def _step_for(name: str, bindings: Bindings, body: Node, varying: Names, care: i
         return _rolled(name, bindings, body)
     parts = [*group.pools.values(), *group.readings]
     waiting = [setting for part in parts for setting in settings_in(part) if not setting.free.isdisjoint(bindings)]
-    waiting += [tree.Name(other, True) for part in parts for other in sorted(part.free) if _is_opaque(other, group)]
+    waiting += [
+        tree.Name(other, True) for part in parts for other in sorted(part.free) if _is_pool_outside(other, group)
+    ]
     for setting in waiting:
-        for needed in lets.demanded(bindings, setting):
+        for needed in lets.needed_by(bindings, setting):
             if needed not in group.downstream:
                 return _step_for(needed, bindings, body, varying, care, tried | {name})
     if not waiting:
@@ -129,25 +133,26 @@ def _step_for(name: str, bindings: Bindings, body: Node, varying: Names, care: i
     return _guess(waiting[0], bindings, body)
 
 
-def _is_opaque(name: str, group: Group) -> bool:
+def _is_pool_outside(name: str, group: Group) -> bool:
     return name in group.others and group.others[name].is_pool
 
 
-def _guess(setting: Node, bindings: Bindings, body: Node) -> Guess:
+def _guess(setting: Node, bindings: Bindings, body: Node) -> GuessStep:
     name = tree.Name(fresh("guess", {*bindings, *wrapped(bindings, body).free}))
     guessed = {other: replaced(value, {setting: name}) for other, value in bindings.items()}
     checked = tree.If(tree.Call(maths.COMPARE["="], setting, name), replaced(body, {setting: name}), NEVER)
-    return Guess(name.name, wrapped(lets.demanded(bindings, setting), setting), wrapped(guessed, checked))
+    return GuessStep(name.name, wrapped(lets.needed_by(bindings, setting), setting), wrapped(guessed, checked))
 
 
-def _read(group: Group, varying: Names, care: int) -> Read:
+def _read(group: Group, varying: Names, care: int) -> ReadStep:
+    """The step that reads a group, with as much of the rest as depends only on the readings folded into its results."""
     readings = frozenset(f"#{place}" for place in range(len(group.readings)))
-    whole = wrapped(group.others, group.body)
+    root = wrapped(group.others, group.body)
     # Targets let a walk forget more. But without them, the cells of a sweep can share what is quick anyway.
     is_quick = len(readings) == 1 or (len(readings) == 2 and all(map(is_tally, group.readings)))
     settings = {name for part in (*group.readings, *group.pools.values()) for name in part.free}
-    known = readings | (whole.free & settings) if is_quick else whole.free - (varying - settings) - {NEVER.name}
-    formulas, rest, _ = folded(whole, known, careful=care > EAGER, prefix="=", using=readings)
+    known = readings | (root.free & settings) if is_quick else root.free - (varying - settings) - {NEVER.name}
+    formulas, rest, _ = folded(root, known, careful=care > EAGER, prefix="=", using=readings)
     gauges, results = gauged(group.readings, Row(*formulas.values()))
     names: dict[Node, Node] = {
         tree.Name(name, True): tree.Name(f"pool {place}", True) for place, name in enumerate(group.pools)
@@ -156,39 +161,39 @@ def _read(group: Group, varying: Names, care: int) -> Read:
     read = tuple(replaced(reading, names) for reading in group.readings)
     used = {name for part in (results, *read, *(pool for _, pool in own)) for name in part.free}
     free = frozenset(used - dict(own).keys() - gauges.keys())
-    return Read(Problem(own, read, tuple(gauges.items()), results, free), rest)
+    return ReadStep(Problem(own, read, tuple(gauges.items()), results, free), rest)
 
 
-def finer(value: Node, varying: Names, around: Roll | None) -> Roll | Pass | None:
-    """For a roll that must be made in many ways: its first part that all of them can share, or can take in few ways.
+def split_step(value: Node, varying: Names, around: RollStep | None) -> RollStep | CompareStep | None:
+    """A step that takes one part of a roll that differs from row to row: the first that few scopes serve, or None.
 
-    `around` is the step that the value is the roll of. Without one, the value is all that is left of the roll.
+    `around` is the step that `value` is the roll of. Without one, `value` is all that is left of the roll.
     """
-    value = _gathered(value, varying)
-    path = lifted(value, lambda node: node.random and not _is_divisible(node, varying), lambda node: node.random)
+    value = _with_shared_terms_bracketed(value, varying)
+    path = path_to_first(value, lambda node: node.random and not _is_divisible(node, varying), lambda node: node.random)
     if not path and not (path == [] and isinstance(value, tree.Let) and _is_named_outcome(value, varying)):
         return None
     assert path is not None
-    whole = value if around is None else tree.Let(around.name, value, around.rest)
-    name, part = fresh("part", {*whole.free, *whole.binds}), found_at(value, path)
+    root = value if around is None else tree.Let(around.name, value, around.rest)
+    name, part = fresh("part", {*root.free, *root.binds}), found_at(value, path)
 
     def rest(at: list[int], new: Node) -> Node:
-        return put_at(whole, at if around is None else [0, *at], new)
+        return put_at(root, at if around is None else [0, *at], new)
 
     if isinstance(part, tree.Let) and _is_named_outcome(part, varying):
-        return Roll(name, part.value, rest(path, substituted(part.body, part.name, tree.Name(name))))
+        return RollStep(name, part.value, rest(path, substituted(part.body, part.name, tree.Name(name))))
     parent = found_at(value, path[:-1])
     if isinstance(parent, tree.Call) and parent.function.name in maths.COMPARE and path[-1] == 0:
         target = parent.arguments[1]
         if is_known(target, target.free) and not target.free.isdisjoint(varying):
-            return Pass(name, part, parent.function.name, target, rest(path[:-1], tree.Name(name)))
-    return Roll(name, part, rest(path, tree.Name(name, part.is_pool)))
+            return CompareStep(name, part, parent.function.name, target, rest(path[:-1], tree.Name(name)))
+    return RollStep(name, part, rest(path, tree.Name(name, part.is_pool)))
 
 
-def as_read(step: Roll, varying: Names, care: int) -> Read | None:
-    """For a step from `finer` that only reads a pool which it names: that reading, with all that the rest can add.
+def as_read(step: RollStep, varying: Names, care: int) -> ReadStep | None:
+    """A step from `split_step` as a `ReadStep` with the rest folded in, if it only reads a pool that it names.
 
-    So the rest tests or merges each batch of outcomes as it comes, and the tables of all the ways are never held.
+    So the rest tests or merges each batch of outcomes as it comes, and the tables of all the scopes are never held.
     """
     if not isinstance(step.value, tree.Let) or step.value.body.random or step.value.is_pool or step.rest.random:
         return None
@@ -197,7 +202,7 @@ def as_read(step: Roll, varying: Names, care: int) -> Read | None:
     if not pool.is_pool or pool.has_let or formula.has_let or NEVER.name in step.rest.free:
         return None
     found = _step_for(name, {name: pool}, substituted(step.rest, step.name, formula), varying, care, set())
-    return found if isinstance(found, Read) else None
+    return found if isinstance(found, ReadStep) else None
 
 
 def _is_named_outcome(let: tree.Let, varying: Names) -> bool:
@@ -209,8 +214,8 @@ def _is_divisible(node: Node, varying: Names) -> bool:
     return not node.free.isdisjoint(varying) and (is_extreme or lets.takes_outcomes(node))
 
 
-def _gathered(node: Node, varying: Names) -> Node:
-    """A sum, with the terms that are the same in every row bracketed as one."""
+def _with_shared_terms_bracketed(node: Node, varying: Names) -> Node:
+    """A sum, with the rolled terms that are the same in every row bracketed as one."""
     if not (isinstance(node, tree.Arithmetic) and node.is_sum):
         return node
     terms = terms_of(node)

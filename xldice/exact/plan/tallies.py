@@ -1,4 +1,4 @@
-"""Gauges to which each die of one pool adds its own scores. They are the digits of one number, which is convolved."""
+"""Several tallies of one pool at once. They are packed as the digits of one number, which is convolved."""
 
 import math
 from fractions import Fraction
@@ -17,7 +17,7 @@ from xldice.exact.evaluation import value_of
 from xldice.exact.kernels import dice
 from xldice.exact.kernels.scores import Score, combined
 from xldice.exact.plan.gauges import Problem
-from xldice.exact.plan.readings import is_tally
+from xldice.exact.plan.groups import is_tally
 from xldice.exact.pools.pool_roller import PoolRoller, RolledScore, adds_by_die
 from xldice.exact.weights import lattice, precision
 from xldice.exact.weights.distribution import Distribution, certain, spaced
@@ -66,7 +66,7 @@ def tallied(problem: Problem, roller: PoolRoller) -> Joint | None:
 
 
 def _kinds_of_dice(pool: Node, roller: PoolRoller) -> list[tuple[int, Distribution]] | None:
-    """The pool as so many of each die, if it is no more than that, and its dice are small and have whole weights."""
+    """The number and the die of each kind in a pool. None unless it is just small dice with whole weights."""
     kinds = []
     for term in pool.children if pool.kind is pools.merge else [pool]:
         if not isinstance(term, tree.Dice) or term.count.random or term.die.random:
@@ -81,7 +81,7 @@ def _kinds_of_dice(pool: Node, roller: PoolRoller) -> list[tuple[int, Distributi
 
 
 def _in_floats(kinds: list[tuple[int, Distribution]], scores: Scores) -> Joint | None:
-    """For a modest pool whose scores are small whole numbers. The ways are counted in floats."""
+    """The joint of the gauges, with ways counted in floats. None unless the pool is modest and its scores are whole."""
     if sum([count * die.bits for count, die in kinds]) > FLOAT_BITS:
         return None
     total = math.prod([die.total**count for count, die in kinds])
@@ -120,7 +120,10 @@ def _in_floats(kinds: list[tuple[int, Distribution]], scores: Scores) -> Joint |
 def _as_digits(
     roller: PoolRoller, pool: Node, scores: Scores, lows: list[Rational], steps: list[Rational], spans: list[int]
 ) -> Joint:
-    """Each gauge has so many evenly spaced values. Digits may run over on the way, so long as the final sums do not."""
+    """The joint of gauges that each have `spans` evenly spaced values.
+
+    Digits may run over on the way, so long as the final sums do not.
+    """
     strides = strides_of(spans)
     units = [plain(stride / Fraction(step)) for stride, step in zip(strides, steps, strict=True)]
     summed = roller.tally(pool, combined(list(zip(units, scores.values(), strict=True))))
@@ -135,7 +138,7 @@ def _as_digits(
 
 
 def _as_record(roller: PoolRoller, pool: Node, scores: Scores) -> Joint:
-    """Where a lattice would be mostly empty: each gauge is a field, and only the sums that can happen are held."""
+    """The joint of gauges whose lattice would be mostly empty. Each is a field, and only possible sums are held."""
     record = Literal(list(scores)).meaning
     summed = roller.tally(
         pool, RolledScore(lambda face: certain(record(*[each.of_face(face) for each in scores.values()])))

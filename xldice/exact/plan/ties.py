@@ -21,7 +21,7 @@ TIES.gives, TIES.by_face = Shape.COUNT, Stepped(_first, carries=True, falling=Tr
 
 
 def with_ties(let: tree.Let) -> Node:
-    """The body, with `count(p, max(p))` as one reading, if the name is of dice of one kind."""
+    """The body of a `let`, with `count(p, max(p))` as one reading if the name is of dice of one kind."""
     if not isinstance(let.value, tree.Dice | tree.Repeat) or terms.explodes(let.value.children[1]):
         return let.body
     pool = tree.Name(let.name, True)

@@ -19,7 +19,7 @@ from xldice.exact.process.routines import ONE, Jump, Routine
 from xldice.exact.roller import Roller
 
 Range = tuple[float, float]
-"""Holds every value that a number, or the total of a pool, can have."""
+"""An interval that holds every value that a number, or the total of a pool, can have."""
 Ranges = Mapping[str, Range]
 _ANY = -math.inf, math.inf
 _PATIENCE = 4

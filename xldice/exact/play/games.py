@@ -3,7 +3,7 @@
 Endless situations are solved with a bound. Those not yet rolled count as 0. What they could add instead is at most
 the greatest chance of coming to one, under any play, times the size that the tree allows an outcome there.
 
-If some play comes to one for sure, they count as the best outcome that any of them could give. Play that shuns them
+If some play comes to one for sure, they count as the best outcome that any of them could give. Play that avoids them
 even so is best, and then only its own chance of coming to one matters.
 """
 
@@ -38,7 +38,7 @@ _FIRST_DEPTH, _FIRST_BYTES = 100, 30e6
 """Short of both, the graph is followed in the hope that it is finite."""
 _MOST_DEPTH = 10_000
 _CUT = precision.CUTS[1]
-_SHUNNED = 0.5
+_LIKELY = 0.5
 _LEAST_SIZE = 1e-17
 _FEW_MOVES = 2000
 _NOWHERE = Jump(None, ZERO, ONE)
@@ -47,7 +47,7 @@ _NOWHERE = Jump(None, ZERO, ONE)
 class Mean(NamedTuple):
     mean: float
     size: float
-    """What it would be if nothing were subtracted."""
+    """What the mean would be if nothing were subtracted."""
 
 
 class Game:
@@ -61,7 +61,7 @@ class Game:
         self._aims = list(dict.fromkeys(choice.aim for choice in choices))
         self._solution: Solution | None = None
         self._sure = np.zeros(0, bool)
-        """Of the situations that were there when it was last solved."""
+        """For each situation that was there when it was last solved, whether its choice is sure."""
         self._others = np.zeros(0)
         """The mean of the next best option of each."""
         self._kept = np.zeros(0, np.intp)
@@ -79,7 +79,7 @@ class Game:
             is_plain = is_plain and not self._now.followed.is_cut
             if not (is_plain and graph.is_complete and len(graph.moves()) > _FEW_MOVES):
                 return None
-            self._solve(*self._problem())
+            self._solve_and_keep(*self._problem())
         assert self._solution
         return Mean(*self._solution.values[START].tolist())
 
@@ -96,7 +96,7 @@ class Game:
         numbers = self._graph.numbered(self._routine.family[choice], situations)
         if wanted := [x for x in numbers if x not in self._made and not (x < len(self._sure) and self._sure[x])]:
             with self._working():
-                self._settle(choice, wanted)
+                self._follow_until_sure(choice, wanted)
         assert self._solution
         policy, _, means = self._solution
         for own in numbers:
@@ -130,9 +130,9 @@ class Game:
             return False
         problem, levels = self._problem()
         reach = iteration.early_means(self._reaching(problem), levels, sweeps=8)[START]
-        return bool(reach > _SHUNNED) and not self._hopeful(problem)
+        return bool(reach > _LIKELY) and not self._optimistic(problem)
 
-    def _settle(self, choice: Choice, wanted: list[int]) -> None:
+    def _follow_until_sure(self, choice: Choice, wanted: list[int]) -> None:
         """Follows the graph until what lies beyond it cannot change these choices."""
         graph, now = self._graph, self._now
         first = graph.depth if self._solution else 0
@@ -141,19 +141,19 @@ class Game:
         while True:
             problem, levels = self._problem()
             if graph.is_complete and not now.followed.is_cut:
-                self._solve(problem, levels)
+                self._solve_and_keep(problem, levels)
                 return
             reach = self._greatest_reach(problem, levels)
-            if reach[wanted].max() > _SHUNNED and (hopeful := self._hopeful(problem)):
-                problem, policy = hopeful, self._solved(hopeful, levels).policy
+            if reach[wanted].max() > _LIKELY and (optimistic := self._optimistic(problem)):
+                problem, policy = optimistic, self._solved(optimistic, levels).policy
                 reach = self._reach_under(policy, problem, levels)
             left, short = float(reach[wanted].max()), 1 / bounds.TRUSTED
             if left < 1e-6:
-                values = self._solve(problem, levels).values
+                values = self._solve_and_keep(problem, levels).values
                 sizes = np.maximum(values[:, len(self._aims) :].min(axis=1), _LEAST_SIZE)
-                doubts = (reach + _CUT * now.followed.is_cut) * self._beyond(choice, wanted, left, values)
-                self._sure = doubts <= bounds.TRUSTED * sizes
-                if (short := float((doubts / sizes)[wanted].max()) / bounds.TRUSTED) <= 1:
+                errors = (reach + _CUT * now.followed.is_cut) * self._size_beyond_cut(choice, wanted, left, values)
+                self._sure = errors <= bounds.TRUSTED * sizes
+                if (short := float((errors / sizes)[wanted].max()) / bounds.TRUSTED) <= 1:
                     return
                 if left < _CUT * now.followed.is_cut or left < 1e-290:
                     self._refuse_endless()
@@ -166,7 +166,8 @@ class Game:
             depth = graph.depth + min(max(1.1 * to_go, 10), 4 * graph.depth)
             self._follow(min(depth, first + _MOST_DEPTH), math.inf)
 
-    def _beyond(self, choice: Choice, wanted: list[int], left: float, values: Weights) -> float:
+    def _size_beyond_cut(self, choice: Choice, wanted: list[int], left: float, values: Weights) -> float:
+        """The most that a unit of the chance that is not followed can add to a mean."""
         graph, followed = self._graph, self._now.followed
         budget.spend(2000 * (len(wanted) + min(len(graph), 1000)))
         widest = max(float(values.max()), *(magnitude(seen) for _, seen in graph.situations[-1000:]))
@@ -201,8 +202,8 @@ class Game:
         np.maximum.at(reach, problem.owners, iteration.means_under(policy, self._reaching(problem), levels))
         return reach
 
-    def _hopeful(self, problem: Problem) -> Problem | None:
-        """With the best outcome that they could have for the situations that are not rolled, if there is a bound."""
+    def _optimistic(self, problem: Problem) -> Problem | None:
+        """The problem with the best possible outcome in each unrolled situation. None if there is no bound."""
         graph, senses = self._graph, {x.sense for x in self._routine.family if isinstance(x, Choice)}
         if len(senses) > 1 or self._aims != [None] or self._routine.branches:
             return None
@@ -213,7 +214,7 @@ class Game:
         gains[len(gains) - len(graph.waiting) :] = best, abs(best)
         return problem._replace(gains=gains)
 
-    def _solve(self, problem: Problem, levels: Levels) -> Solution:
+    def _solve_and_keep(self, problem: Problem, levels: Levels) -> Solution:
         self._solution, self._sure = (found := self._solved(problem, levels)), np.ones(len(self._graph), bool)
         as_fraction(float(abs(found.values).max()))
         scores = found.means * problem.senses[problem.owners]

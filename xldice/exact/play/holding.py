@@ -21,7 +21,7 @@ from xldice.errors import TooBig
 from xldice.exact.evaluation import value_of, values_of
 from xldice.exact.kernels import dice as kernels
 from xldice.exact.play.single import judge
-from xldice.exact.process.routines import ready, recurring_with
+from xldice.exact.process.routines import prepared_part, recurring_with
 from xldice.exact.roller import Roller
 from xldice.exact.weights import precision
 from xldice.exact.weights.distribution import Distribution, Weights, tabled, yes_or_no
@@ -211,7 +211,7 @@ class Holding:
                 weights[outcome] = weights.get(outcome, 0) + weight
         if self._payoffs:
             return tabled(weights, total)
-        payoff, name = ready(self._hold.payoff), self._hold.bound
+        payoff, name = prepared_part(self._hold.payoff), self._hold.bound
         return over(cases_of(tabled(weights, total)), lambda hand: self._roll(payoff, self._scope | {name: hand}))
 
 

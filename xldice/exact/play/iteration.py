@@ -27,7 +27,7 @@ _MOST_ROUNDS = 300
 _BATCH = 500_000
 _LEVEL_WORK = 30_000
 _MANY_HUBS = 300
-"""With more, rough rounds come first, since each exact one solves their equations."""
+"""With more hubs than this, rough rounds come first, since each exact round solves their equations."""
 _ROUGH_ROUNDS, _ROUGH_STEPS = 15, 60
 
 
@@ -35,29 +35,29 @@ class Problem(NamedTuple):
     """A Markov decision process. Every situation but `END` has an action, and every action has a move."""
 
     senses: Weights
-    """Of each situation: 1 if it wants the highest mean, -1 the lowest, and 0 if it has no choice."""
+    """For each situation: 1 if it wants the highest mean, -1 the lowest, and 0 if it has no choice."""
     aims: Weights
-    """Of each situation: the column of the gains that it goes by."""
+    """For each situation: the column of the gains that it goes by."""
     owners: Weights
-    """Of each action. Those of one situation are in the order that settles ties."""
+    """For each action: its situation. The actions of one situation are in the order that settles ties."""
     gains: Weights
-    """Of each action: the mean of what it adds. There is a column for each aim, and then for the size of each."""
+    """For each action: the mean of what it adds. There is a column for each aim, and then one for the size of each."""
     leaks: Weights
-    """Of each action: 1 minus the chances of its moves that go on."""
+    """For each action: 1 minus the chances of its moves that go on."""
     actions: Weights
     targets: Weights
     chances: Weights
     scales: Weights
-    """These four are of each move."""
+    """These four have an entry for each move."""
 
 
 class Solution(NamedTuple):
     policy: Weights
     """The action of each situation."""
     values: Weights
-    """Of each situation, in the columns of the gains."""
+    """The means of each situation, in the columns of the gains."""
     means: Weights
-    """Of each action, by the aim of its situation."""
+    """The mean of each action, by the aim of its situation."""
 
 
 class EndlessError(Exception):
@@ -123,7 +123,7 @@ class _Level(NamedTuple):
     actions: slice
     moves: slice
     first_moves: Weights
-    """Of each action, counted from the level's first."""
+    """The first move of each action, counted from the level's first."""
     first_actions: Weights
     has_choice: bool
 
@@ -165,7 +165,7 @@ class _Solver:
             for (a, b, c), (x, y, z) in spans
         ]
         self._heights = np.zeros(size, np.intp)
-        """Of each situation, its level."""
+        """The level of each situation."""
         self._heights[order] = np.arange(len(groups)).repeat(np.diff(ends))
         self._values, self._means = np.zeros((size, 2 * width)), np.zeros_like(self._gains)
 
@@ -366,7 +366,7 @@ class _Solver:
         return policy
 
     def _lasting(self, actions: Weights) -> Weights:
-        """Those of the actions by which play can go on for ever, with no chance of ending."""
+        """Which of the actions let play go on for ever, with no chance of ending."""
         actions, slots = actions.copy(), np.zeros(self._size, np.intp)
         moves = actions[self._actions].nonzero()[0]
         users, left = Links(self._targets[moves], self._size), np.bincount(self._owners[actions], minlength=self._size)
@@ -448,7 +448,7 @@ def _joined(parts: list[_Flows]) -> _Flows:
 
 
 def _merged(origins: Weights, at: Weights, weights: Weights, slots: Weights) -> _Flows:
-    """With equal rows made one. `slots` has a place for every situation, which often saves a sort."""
+    """The flows with equal rows made one. `slots` has a place for every situation, which often saves a sort."""
     slots[at] = places = np.arange(len(at))
     if np.array_equal(origins[kinds := slots[at]], origins):
         rows = (kinds == places).nonzero()[0]

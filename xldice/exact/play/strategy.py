@@ -19,19 +19,22 @@ from xldice.exact import engine
 from xldice.exact.plan import run
 from xldice.exact.plan.rewrite import ZERO
 from xldice.exact.play.policy import Decider
-from xldice.exact.process.routines import ONE, Calls, as_if, names_in, reached_from, ready
+from xldice.exact.process.routines import ONE, Calls, as_if, names_in, prepared_part, reached_from
 from xldice.exact.weights.joint import Joint, column_of
 from xldice.exact.weights.precision import Precision
 
 Strategy = dict[Choice, dict[Situation, Decision]]
 Chances = dict[Situation, float]
-"""Of the shortest ways to each situation."""
+"""The chance of the shortest ways to each situation."""
 Called = Iterator[tuple[Function, Situation, float]]
 _MOST_DEPTH = 4000
 
 
 def strategy(roll: Roll) -> Strategy:
-    """The choices are in the order that they are met. An endless game is listed until next to no chance is left."""
+    """Every decision of best play, by choice in the order met.
+
+    An endless game is listed until next to no chance is left.
+    """
     with Precision():
         return _Search(roll).strategy()
 
@@ -87,7 +90,7 @@ class _Search:
         """The calls that a node can make, with its names as in any of the rows."""
         budget.spend(20_000 + 1500 * len(rows))
         if node not in self._probes:
-            self._probes[node] = list(map(ready, self._probed(node)))
+            self._probes[node] = list(map(prepared_part, self._probed(node)))
         for probe in self._probes[node]:
             budget.spend(150_000)
             columns = {name: column_of(own) for name, own in zip(names, zip(*rows, strict=True), strict=True)}
@@ -99,6 +102,7 @@ class _Search:
                     yield from ((function, situation, share * chance) for situation in situations)
 
     def _probed(self, node: Node) -> list[Node]:
+        """A probe for each call in a node that can lead to a choice."""
         if not self._chooses(node):
             return []
         budget.spend(20_000)
@@ -139,7 +143,10 @@ class _Search:
         return self._probe(function, [loop.start, loop.stop if is_counted else ZERO, *around])
 
     def _probe(self, function: Function, arguments: Sequence[Node], each: int = 0) -> Node:
-        """With `each`, the first argument is a pool, and there is a call for each face: with 2, for its count too."""
+        """A roll that gives the code of a call's arguments.
+
+        If `each` is not 0, the first argument is a pool, and there is a call for each face: with 2, for its count too.
+        """
 
         def coded(*values: Any) -> int:
             if (function, values) not in self._codes:

@@ -35,7 +35,7 @@ class Memory(NamedTuple):
     last: dict[Hashable, "_KeptMoves"]
     """The moves that were last listed."""
     sparse: set[Hashable]
-    """Those whose sums have proved too sparse for a table."""
+    """The sources whose sums have proved too sparse for a table."""
 
 
 class _Moves(NamedTuple):

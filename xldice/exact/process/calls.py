@@ -16,7 +16,7 @@ from xldice.exact.play import holding, single
 from xldice.exact.play.games import Game, Mean
 from xldice.exact.process import flow, means, nested, reach
 from xldice.exact.process.graph import START, Graph
-from xldice.exact.process.routines import ending_in, is_game, is_truth, ready, routine_of
+from xldice.exact.process.routines import ending_in, is_game, is_truth, prepared_part, routine_of
 from xldice.exact.roller import Roller
 from xldice.exact.weights import precision
 from xldice.exact.weights.cache import remembered
@@ -25,7 +25,7 @@ from xldice.exact.weights.joint import Scope
 from xldice.exact.weights.mixture import Cases, cases_of, every, over
 
 _Span = tuple[float, float]
-_FAIR_CHANCES = 0.01, 0.99
+_MIDDLING_CHANCES = 0.01, 0.99
 """The mean of an event is its whole table, if it is so far from 0 and 1 that subtracting loses no digit that shows."""
 _open: ContextVar[tuple[tree.Function, ...]] = ContextVar("open calls", default=())
 
@@ -45,7 +45,7 @@ def _inside(function: tree.Function) -> Iterator[None]:
         _open.reset(token)
 
 
-def graph_of(roll: Roller, call: tree.Apply, scope: Scope, or_mean: _Span | None = None) -> Graph | Mean | None:
+def _graph_of(roll: Roller, call: tree.Apply, scope: Scope, or_mean: _Span | None = None) -> Graph | Mean | None:
     """The situations that a call comes to, under best play if it has choices. None unless the function is linear.
 
     It gives the mean instead, if finding the best play of a large game has given one within `or_mean`.
@@ -68,7 +68,7 @@ def graph_of(roll: Roller, call: tree.Apply, scope: Scope, or_mean: _Span | None
     if (routine := routine_of(call.function)) is None:
         return None
     or_mean = or_mean if is_game(call.function) and not precision.current().whole else None
-    return remembered((graph_of, call, or_mean, *[scope[name] for name in sorted(call.free)]), followed, call.length)
+    return remembered((_graph_of, call, or_mean, *[scope[name] for name in sorted(call.free)]), followed, call.length)
 
 
 def situations(roll: Roller, call: tree.Apply, scope: Scope) -> Cases[tuple[Any, ...]]:
@@ -79,7 +79,7 @@ def situations(roll: Roller, call: tree.Apply, scope: Scope) -> Cases[tuple[Any,
 def taken(choice: Choice, situation: tuple[Any, ...]) -> tuple[tree.Node, Scope]:
     """The roll that a choice takes, if it never comes back to itself."""
     option, named = choice.taking(single.decision(choice, situation).option)
-    return ready(option), choice.scope(situation) | named
+    return prepared_part(option), choice.scope(situation) | named
 
 
 def outcomes(roll: Roller, call: tree.Apply, scope: Scope) -> Distribution:
@@ -93,7 +93,7 @@ def outcomes(roll: Roller, call: tree.Apply, scope: Scope) -> Distribution:
         game = Game(roll, routine) if routine and is_game(function) else None
         with _inside(function):
             return nested.outcomes(roll, call, scope, game)
-    graph = graph_of(roll, call, scope, _FAIR_CHANCES if is_truth(call) else None)
+    graph = _graph_of(roll, call, scope, _MIDDLING_CHANCES if is_truth(call) else None)
     if isinstance(graph, Mean):
         precision.current().note(precision.Followed(widest=1))
         return yes_or_no(graph.mean, 1 - graph.mean)
@@ -117,7 +117,7 @@ def moments(
 
     if isinstance(call.function, Hold) and holding.never_recurs(call.function):
         return None
-    graph = graph_of(roll, call, scope, None if with_variance else (-math.inf, math.inf))
+    graph = _graph_of(roll, call, scope, None if with_variance else (-math.inf, math.inf))
     if isinstance(graph, Mean):
         precision.current().note(precision.Followed(widest=graph.size))
         return Fraction(graph.mean), Fraction(0), precision.ROUNDING * graph.size

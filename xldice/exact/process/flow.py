@@ -19,8 +19,8 @@ from xldice.exact.weights.joint import Column, Joint, Pile, distinct, joined_to
 AT, _SUM, _FACTOR = "at", "sum", "factor"
 _TERM = tree.Arithmetic([tree.Name(_FACTOR), tree.Name(OFFSET)], "*")
 _PRODUCT = tree.Arithmetic([tree.Name(_FACTOR), tree.Name(SCALE)], "*")
-# A row this much fainter than the cut is dropped. Within the budget, too few are dropped to add up to the cut.
-FAINT = 1e-9
+# A row with less than this share of the cut is dropped. Within the budget, too few are dropped to add up to the cut.
+NEGLIGIBLE_SHARE = 1e-9
 STEP_WORK = 150_000
 _LONG = 500
 _MOST_CELLS = 5_000_000
@@ -86,12 +86,12 @@ def _flowed(graph: Graph, moves: Moves, *, adds: bool, scales: bool, recurs: boo
     ended, steps, left, grid = Pile(), 1, 1.0, None
     while len(live) and left >= cut:
         if grid:
-            sums, chances, left = grid.step(cut * FAINT)
+            sums, chances, left = grid.step(cut * NEGLIGIBLE_SHARE)
             ended.add(Joint.of({_SUM: Column(sums)}, {}, chances, 1.0))
         else:
             live = _moved(moves, live, ended, adds=adds, scales=scales)
             if cut:
-                live = live.rows((live.weights > cut * FAINT).nonzero()[0])
+                live = live.rows((live.weights > cut * NEGLIGIBLE_SHARE).nonzero()[0])
                 left, grid = float(live.weights.sum()), _as_grid(moves, live) if adds and not scales else None
         if (steps := steps + 1) == _LONG and cut:
             _foresee(moves, 0 if grid else len(live))
@@ -119,8 +119,8 @@ def _moved(moves: Moves, live: Joint, ended: Pile, *, adds: bool, scales: bool) 
 
 def _as_grid(moves: Moves, live: Joint) -> Grid | None:
     """The live rows as a grid, if they fill enough of it."""
-    size, (sums, is_coded) = len(moves.counts), live.column(_SUM)
-    if len(live) < _GRID_ROWS or is_coded is not None or moves.joint.column(OFFSET).values is not None:
+    size, (sums, values) = len(moves.counts), live.column(_SUM)
+    if len(live) < _GRID_ROWS or values is not None or moves.joint.column(OFFSET).values is not None:
         return None
     adds = moves.joint.column(OFFSET).codes
     if size * (float(np.ptp(sums)) + float(np.ptp(adds))) > _GRID_CELLS_A_ROW * len(live):

@@ -7,8 +7,8 @@ import numpy as np
 
 from xldice import budget, limits
 from xldice.errors import Impossible
-from xldice.exact.process.explore import States
-from xldice.exact.process.flow import FAINT
+from xldice.exact.process.flow import NEGLIGIBLE_SHARE
+from xldice.exact.process.loop_states import States
 from xldice.exact.weights import precision
 from xldice.exact.weights.distribution import Weights
 from xldice.exact.weights.joint import fanned_out
@@ -16,7 +16,7 @@ from xldice.exact.weights.joint import fanned_out
 _STEP_WORK = 40_000
 
 
-class Played(NamedTuple):
+class LoopEnds(NamedTuple):
     endings: dict[int, float]
     """The chance of stopping in each state."""
     steps: dict[int, float]
@@ -60,7 +60,7 @@ class _Edges:
             self.targets, self.chances = np.pad(self.targets, (0, edges)), np.pad(self.chances, (0, edges))
 
 
-def played(states: States) -> Played:
+def played(states: States) -> LoopEnds:
     cut, edges = precision.cut(), _Edges(states)
     live: Weights = np.zeros(1, dtype=np.intp)
     chances: Weights = np.ones(1)
@@ -79,12 +79,12 @@ def played(states: States) -> Played:
         targets = edges.targets[taken]
         first = int(targets.min()) if len(targets) else 0
         moved = np.bincount(targets - first, chances[origins] * edges.chances[taken])
-        kept = (moved > cut * FAINT).nonzero()[0]
+        kept = (moved > cut * NEGLIGIBLE_SHARE).nonzero()[0]
         live, chances = kept + first, moved[kept]
         lefts.append(float(chances.sum()))
         _check_pace(lefts, cut, len(origins), len(states.numbers))
     precision.cut(precision.Followed(steps=len(lefts), grows=True))
-    return Played({state: float(endings[state]) for state in endings.nonzero()[0].tolist()}, steps)
+    return LoopEnds({state: float(endings[state]) for state in endings.nonzero()[0].tolist()}, steps)
 
 
 def _check_pace(lefts: list[float], cut: float, edges: int, states: int) -> None:

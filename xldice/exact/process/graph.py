@@ -17,7 +17,7 @@ from xldice.core.values import shown
 from xldice.errors import TooBig
 from xldice.exact.plan.columns import computed
 from xldice.exact.plan.rewrite import ZERO
-from xldice.exact.process import jumps, ways
+from xldice.exact.process import listing, planning
 from xldice.exact.process.routines import ONE, Jump, Routine
 from xldice.exact.roller import Roller
 from xldice.exact.weights import precision
@@ -42,7 +42,7 @@ class Graph:
     """
 
     def __init__(self, roll: Roller, start: Node, scope: Scope, offer: Offer | None = None) -> None:
-        """`start` ends in jumps."""
+        """Starts from a roll that ends in jumps. `offer` gives the options to roll, if there are choices."""
         self._roll, self.offer = roll, offer
         root = Routine(sorted(start.free))
         root.parts = [start]
@@ -66,7 +66,7 @@ class Graph:
         self._moves: list[Joint] = []
         self._loose: list[_Move] = []
         self._move_count = 0
-        self._listers: dict[Node, ways.Lister] = {}
+        self._listers: dict[Node, listing.Lister] = {}
         self._ways: dict[Node, float] = {}
         """For each part, how many ways it had when they were last listed."""
 
@@ -92,7 +92,7 @@ class Graph:
         return float(self._shortest[self.opened : len(self)].sum())
 
     def copy(self) -> "Graph":
-        """One that can be deepened while this one stays as it is."""
+        """A graph that can be deepened while this one stays as it is."""
         budget.spend(20_000 + 100 * len(self))
         other = copy.copy(self)
         vars(other).update(
@@ -170,26 +170,26 @@ class Graph:
             columns = {name: column_of(list(map(itemgetter(at), rows[done:]))) for at, name in enumerate(names)}
             columns[ACTION] = Column(np.arange(first + done, first + len(rows)))
             start, shortest = Joint.of(columns, routine.fixed, np.ones(len(rows) - done), 1), self._shortest[situations]
-            for ending, joint in jumps.together(self._roll, part, start):
+            for ending, joint in planning.jumps(self._roll, part, start):
                 self._add_many(ending, joint, shortest[joint.column(ACTION).codes - first])
 
     def _list_ways(self, routine: Routine, part: Node, first: int, rows: list[Situation], names: Sequence[str]) -> int:
         """Adds the moves of the actions from `first` on, while that is quicker than planning. Gives how many it did."""
         for done, row in enumerate(rows):
-            if (len(rows) - done) * self._ways.get(part, 1) > ways.MOST_WAYS:
+            if (len(rows) - done) * self._ways.get(part, 1) > listing.MOST_WAYS:
                 return done
             if part not in self._listers:
-                self._listers[part] = ways.lister(self._roll, part, routine.fixed)
+                self._listers[part] = listing.lister(self._roll, part, routine.fixed)
             try:
                 found = self._listers[part](dict(zip(names, row, strict=True), **routine.fixed))
-            except ways.TooManyWaysError:
+            except listing.TooManyWaysError:
                 self._ways[part] = math.inf
                 return done
             self._ways[part] = len(found)
             self._add_ways(first + done, found)
         return len(rows)
 
-    def _add_ways(self, action: int, found: list[ways.Way]) -> None:
+    def _add_ways(self, action: int, found: list[listing.Way]) -> None:
         budget.spend(3000 + len(found) * (2500 + _record_work(found[0][0][3])))
         self._move_count += len(found)
         shortest, opened = float(self._shortest[self.owners[action]]), self.opened

@@ -41,10 +41,10 @@ class Grid:
         self._cells = np.zeros((self._size, int(sums.max()) - self._lowest + 1))
         self._cells[situations, sums - self._lowest] = chances
 
-    def step(self, faint: float) -> tuple[Weights, Weights, float]:
+    def step(self, negligible: float) -> tuple[Weights, Weights, float]:
         """Makes one move. Gives the sums that end with it, their chances, and the chance that goes on.
 
-        A sum at either end is dropped once its chance is `faint`.
+        A sum at either end is dropped once its chance is `negligible`.
         """
         width, least = self._cells.shape[1], self._groups[0].adds
         wider = width + self._groups[-1].adds - least
@@ -60,6 +60,6 @@ class Grid:
         sums, chances = ending + self._lowest, cells[END, ending]
         cells[END] = 0
         going = cells.sum(axis=0)
-        first, last = kept[[0, -1]].tolist() if len(kept := (going > faint).nonzero()[0]) else (0, -1)
+        first, last = kept[[0, -1]].tolist() if len(kept := (going > negligible).nonzero()[0]) else (0, -1)
         self._cells, self._lowest = cells[:, first : last + 1], self._lowest + first
         return sums, chances, float(going[first : last + 1].sum())

@@ -15,7 +15,7 @@ from xldice.errors import TooBig
 from xldice.exact.kernels.sums import shifted
 from xldice.exact.plan.rewrite import ZERO, sum_of, terms_of
 from xldice.exact.process import chains, forward, times
-from xldice.exact.process.explore import NeverEndsError, States
+from xldice.exact.process.loop_states import NeverEndsError, States
 from xldice.exact.process.routines import ONE, names_in
 from xldice.exact.roller import Roller
 from xldice.exact.weights import precision
@@ -25,7 +25,7 @@ from xldice.exact.weights.joint import Scope
 
 
 def as_sum(loop: tree.Loop) -> Node | None:
-    """Where each step only adds a roll and the stop does not see the state: the start plus so many of that roll."""
+    """The loop as its start plus a number of rolls, if each step only adds a roll and the stop ignores the state."""
     state, terms = ("+", tree.Name(loop.name)), terms_of(loop.next)
     if loop.name in loop.stop.free or state not in terms:
         return None
@@ -39,7 +39,7 @@ def as_sum(loop: tree.Loop) -> Node | None:
 
 
 def as_call(loop: tree.Loop) -> Node | None:
-    """Where the state of `repeat` or `steps` is a pool or has fields: the loop as a definition that calls itself.
+    """A `repeat` or `steps` as a definition that calls itself, if its state is a pool or has fields.
 
     Such states are many, and nothing in the text shows whether they have an end.
     """
@@ -71,15 +71,15 @@ def outcomes(roll: Roller, loop: tree.Loop, scope: Scope) -> Distribution:
         return (
             from_chances(endings).mapped(states.outcomes.__getitem__)
             if loop.function == "repeat"
-            else _less_start(from_chances(steps))
+            else _without_first_step(from_chances(steps))
         )
     if loop.function == "steps":
-        return _less_start(chains.step_counts(chain))
+        return _without_first_step(chains.step_counts(chain))
     return chains.endings(chain).mapped(states.outcomes.__getitem__)
 
 
-def _less_start(steps: Distribution) -> Distribution:
-    """The chain's first step only rolls the start."""
+def _without_first_step(steps: Distribution) -> Distribution:
+    """The number of steps, less the chain's first, which only rolls the start."""
     return shifted(steps, -1)
 
 
@@ -94,6 +94,7 @@ def mean_steps(roll: Roller, loop: tree.Loop, scope: Scope) -> Chance | None:
 
 
 def _explored(roll: Roller, loop: tree.Loop, scope: Scope) -> tuple[States, chains.Chain | None]:
+    """A loop's states, and its Markov chain unless they are too many to list."""
     now = precision.current()
     states = States(
         roll(loop.start, scope),
@@ -102,7 +103,7 @@ def _explored(roll: Roller, loop: tree.Loop, scope: Scope) -> tuple[States, chai
     )
     chain = None
     try:
-        with precision.among(math.inf), suppress(OutgrownError):
+        with precision.among(math.inf), suppress(_OutgrownError):
             chain = _listed(
                 states, limits.LOOP_STATES if now.whole else _most_states(loop, scope, roll(loop.start, scope))
             )
@@ -110,11 +111,10 @@ def _explored(roll: Roller, loop: tree.Loop, scope: Scope) -> tuple[States, chai
         if not now.followed.is_cut or now.cut == precision.CUTS[-1]:
             raise
         raise precision.TooShallowError from None
-    if chain is None:
-        if not any(stop.outcomes[-1] for stop in states.stops):
-            with precision.among(math.inf):
-                chain = states.chain(limits.LOOP_STATES)
-        if chain is None and not any(stop.outcomes[-1] for stop in states.stops):
+    if chain is None and not states.can_stop:
+        with precision.among(math.inf):
+            chain = states.chain(limits.LOOP_STATES)
+        if chain is None and not states.can_stop:
             forward.refuse_growth()
     if chain is None:
         return states, None
@@ -126,7 +126,7 @@ def _explored(roll: Roller, loop: tree.Loop, scope: Scope) -> tuple[States, chai
     return states, chain
 
 
-class OutgrownError(Exception):
+class _OutgrownError(Exception):
     """The states have passed what a cell can hold."""
 
 
@@ -139,7 +139,7 @@ def _most_states(loop: tree.Loop, scope: Scope, start: Distribution) -> int:
         return limits.LOOP_STATES
     reach = 1 + max(-start.outcomes[0], start.outcomes[-1])
     for node in tree.walk(tree.Logic("and", [loop.next, loop.stop])):
-        if node.binds or (loop.name in node.free and not _only_moves(node)) or _has_fractions(node, scope):
+        if node.binds or (loop.name in node.free and not _only_adds_or_compares(node)) or _has_fractions(node, scope):
             return limits.LOOP_STATES
         if isinstance(node, tree.Call) and loop.name in node.free:
             for part in tree.walk(node):
@@ -156,7 +156,7 @@ def _has_fractions(node: Node, scope: Scope) -> bool:
     return Fraction in map(type, [value, *faces]) or (isinstance(node, tree.Arithmetic) and "/" in node.operators)
 
 
-def _only_moves(node: Node) -> bool:
+def _only_adds_or_compares(node: Node) -> bool:
     is_sum = isinstance(node, tree.Arithmetic) and node.is_sum
     return is_sum or isinstance(node, tree.Name | tree.If | tree.Logic) or node.kind in maths.COMPARE.values()
 
@@ -165,8 +165,8 @@ def _listed(states: States, most: int) -> chains.Chain | None:
     try:
         return states.chain(most)
     except TooBig:
-        if _widest(states) > 1e200 and any(stop.outcomes[-1] for stop in states.stops):
-            raise OutgrownError from None
+        if _widest(states) > 1e200 and states.can_stop:
+            raise _OutgrownError from None
         raise
 
 

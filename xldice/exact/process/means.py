@@ -29,7 +29,7 @@ class System:
         self.graph, self.exact, self.size = graph, exact, len(graph)
         self.actions, self.targets = moves.codes[:2]
         self.owners, self.times = np.array(graph.owners), np.array(graph.times, object if exact else float)
-        """Of each action."""
+        """For each action: its situation, and how often it is rolled."""
         self.chances = (
             np.array([Fraction(weight, moves.total) for weight in moves.exact_weights().tolist()])
             if exact
@@ -65,7 +65,7 @@ class System:
         return summed_by_kind(self.times * amounts, self.owners, self.size)
 
     def refuse_endless(self) -> None:
-        """Raises NeedNotEndError unless the mean number of calls is finite."""
+        """Raises `NeedNotEndError` unless the mean number of calls is finite."""
         if goes_onward(self.owners[self.actions], self.targets):
             return
         try:

@@ -22,10 +22,10 @@ from xldice.exact.evaluation import value_of
 from xldice.exact.plan import run
 from xldice.exact.plan.rewrite import wrapped
 from xldice.exact.play import bounds
-from xldice.exact.process.flow import FAINT
+from xldice.exact.process.flow import NEGLIGIBLE_SHARE
 from xldice.exact.process.graph import call_in_words
 from xldice.exact.process.reach import refuse_depth, refuse_growth
-from xldice.exact.process.routines import Calls, Later, as_if, body_of, counted, ready, recurring_with
+from xldice.exact.process.routines import Calls, Later, as_if, body_of, counted, prepared_part, recurring_with
 from xldice.exact.roller import Roller
 from xldice.exact.weights import precision
 from xldice.exact.weights.distribution import Chance, Distribution
@@ -50,32 +50,34 @@ class Known(Node):
         self.length = 1 + int(table.held_bytes / 400)
 
 
-class Part(NamedTuple):
-    """What is known of a roll."""
+class Partial(NamedTuple):
+    """What is known of a roll so far. `kept` is the chance that it accounts for, and `lost` is the rest."""
 
     roll: Node | None
     """The roll, given that nothing is lost. It calls nothing that comes back. None if all is lost."""
     kept: Chance = 1
     lost: float = 0.0
-    is_whole: bool = True
+    is_complete: bool = True
 
 
-_UNKNOWN = Part(None, 0, 1.0, is_whole=False)
-Work = Generator[Situation, Part, Part]
+_UNKNOWN = Partial(None, 0, 1.0, is_complete=False)
+Work = Generator[Situation, Partial, Partial]
 """Yields each situation that it needs, and is sent what is known of that."""
 
 
 def outcomes(roll: Roller, call: tree.Apply, scope: Scope, player: Player | None = None) -> Distribution:
-    """Without a player, each choice is made from the tables of all its options."""
+    """The distribution of a call. Without a player, each choice is made from the tables of all its options."""
     return Rounds(roll, call, player).outcomes(scope)
 
 
 class Rounds:
+    """Rolls a call round by round, until it is all known or less is lost than the cut."""
+
     def __init__(self, roll: Roller, call: tree.Apply, player: Player | None = None) -> None:
         self._player = player
         self.decisions: dict[Situation, Decision] = {}
         self._roll, self._call, self._calls = roll, call, Calls(recurring_with(call.function))
-        self._known: dict[Situation, Part] = {}
+        self._known: dict[Situation, Partial] = {}
         self._ways: dict[tuple[Any, ...], list[tuple[Chance, Node, Scope]]] = {}
         self._held = self._widest = 0.0
         self._deepest, self._first = 0, ""
@@ -84,7 +86,7 @@ class Rounds:
     def outcomes(self, scope: Scope) -> Distribution:
         now, lefts, widths = precision.current(), [1.0], [0.0]
         depth = limits.CALL_DEPTH if now.whole else _FIRST_DEPTH
-        while not (found := self._round(scope, depth)).is_whole:
+        while not (found := self._round(scope, depth)).is_complete:
             if now.whole:
                 precision.cut()
             if found.lost < now.cut:
@@ -117,9 +119,9 @@ class Rounds:
             if later <= 0.7 * earlier + 1e-12 and later * 25 * done < math.log(lefts[done] / cut):
                 refuse_growth(name)
 
-    def _round(self, scope: Scope, depth: int) -> Part:
+    def _round(self, scope: Scope, depth: int) -> Partial:
         """One depth-first pass over the calls. Its stack is a list, so that Python's does not limit the depth."""
-        path: list[tuple[Situation | None, Work]] = [(None, self._part(self._call, scope))]
+        path: list[tuple[Situation | None, Work]] = [(None, self._partial(self._call, scope))]
         is_open: dict[Situation, bool] = {}
         sent: Any = None
         self._is_too_deep = self._has_dropped = False
@@ -137,9 +139,9 @@ class Rounds:
             sent = self._known.get(wanted, _UNKNOWN)
             if wanted in is_open:
                 self._recurs |= is_open[wanted]
-            elif len(path) > depth and not sent.is_whole:
+            elif len(path) > depth and not sent.is_complete:
                 self._is_too_deep = True
-            elif not sent.is_whole:
+            elif not sent.is_complete:
                 is_open[wanted], sent = True, None
                 path.append((wanted, self._situation(*wanted)))
                 self._deepest, self._first = max(self._deepest, len(path)), self._first or call_in_words(*wanted)
@@ -148,7 +150,7 @@ class Rounds:
         scope = {name.name: value for name, value in zip(function.parameters, arguments, strict=True)}
         if isinstance(function, Choice):
             return (yield from self._chosen(function, arguments, scope))
-        return self._tabled((yield from self._part(body_of(function), scope)), scope)
+        return self._tabled((yield from self._partial(body_of(function), scope)), scope)
 
     def _chosen(self, choice: Choice, arguments: tuple[Any, ...], scope: Scope) -> Work:
         if self._player:
@@ -157,10 +159,12 @@ class Rounds:
             options = choice.options(value_of(choice.source, scope))
         parts = []
         for roll, named in map(choice.taking, options):
-            parts.append(self._tabled((yield from self._part(ready(roll), inner := {**scope, **named})), inner))
+            parts.append(
+                self._tabled((yield from self._partial(prepared_part(roll), inner := {**scope, **named})), inner)
+            )
             if self._player:
                 return parts[0]
-            if not parts[-1].is_whole:
+            if not parts[-1].is_complete:
                 if self._recurs:
                     raise Impossible(
                         f"{choice.name} can come back to the same situation, and the result of that call is compared, "
@@ -171,17 +175,19 @@ class Rounds:
         decision = self.decisions[choice, arguments] = decided(choice, options, means)
         return parts[options.index(decision.option)]
 
-    def _keep(self, situation: Situation, part: Part) -> Part:
+    def _keep(self, situation: Situation, part: Partial) -> Partial:
         if isinstance(part.roll, Known):
             table = part.roll.table
-            if not part.is_whole:
+            if not part.is_complete:
                 chances = (table := table.in_floats()).weights * float(part.kept)
-                if (is_faint := chances < min(precision.current().cut * FAINT, chances.max())).any():
-                    table, self._has_dropped = table.where((~is_faint).tolist()), True
-                lost = part.lost + float(chances[is_faint].sum())
+                if (is_negligible := chances < min(precision.current().cut * NEGLIGIBLE_SHARE, chances.max())).any():
+                    table, self._has_dropped = table.where((~is_negligible).tolist()), True
+                lost = part.lost + float(chances[is_negligible].sum())
                 # Rounding would grow from round to round if the two were not kept to a sum of 1.
                 kept = 1 - lost if lost < 0.5 else float(part.kept)
-                part = Part(Known(table, part.roll.is_pool), kept, lost if lost < 0.5 else 1 - kept, is_whole=False)
+                part = Partial(
+                    Known(table, part.roll.is_pool), kept, lost if lost < 0.5 else 1 - kept, is_complete=False
+                )
             self._widest = max(self._widest, *map(magnitude, (table.outcomes[0], table.outcomes[-1], situation[1])))
             earlier = self._known.get(situation, _UNKNOWN).roll
             self._held += table.held_bytes - (earlier.table.held_bytes if isinstance(earlier, Known) else -1000)
@@ -189,17 +195,17 @@ class Rounds:
         self._known[situation] = part
         return part
 
-    def _tabled(self, part: Part, scope: Scope) -> Part:
+    def _tabled(self, part: Partial, scope: Scope) -> Partial:
         if part.roll is None or isinstance(part.roll, Known):
             return part
         return part._replace(roll=Known(self._roll(part.roll, scope), part.roll.is_pool))
 
-    def _cases(self, part: Part, scope: Scope) -> list[tuple[Chance, Any]]:
+    def _cases(self, part: Partial, scope: Scope) -> list[tuple[Chance, Any]]:
         return cases_of(self._roll(part.roll, scope)) if part.roll else []
 
-    def _part(self, node: Node, scope: Scope) -> Work:
+    def _partial(self, node: Node, scope: Scope) -> Work:
         if not self._calls(node):
-            return Part(node)
+            return Partial(node)
         budget.spend(15_000)
         if isinstance(node, tree.Logic | tree.Lookup) and any(map(self._calls, node.children[1:])):
             node = as_if(node)
@@ -208,10 +214,12 @@ class Rounds:
         if not any(map(self._calls, node.children[1 if node.binds else node.lazy_from :])):
             return (yield from self._together(node, scope))
         if isinstance(node, tree.Let) and not self._calls(node.value):
-            return (yield from self._mixed(Part(node), self._named(node, scope)))
+            return (yield from self._mixed(Partial(node), self._named(node, scope)))
         if isinstance(node, tree.Loop):
-            return Part(node)
-        first = yield from self._part(counted(node.times) if isinstance(node, tree.Repeat) else node.children[0], scope)
+            return Partial(node)
+        first = yield from self._partial(
+            counted(node.times) if isinstance(node, tree.Repeat) else node.children[0], scope
+        )
         if first.roll is None:
             return first
         match node:
@@ -227,18 +235,18 @@ class Rounds:
         return (yield from self._mixed(first, ways))
 
     def _together(self, node: Node, scope: Scope) -> Work:
-        """For a node that rolls each child exactly once: the node, with what is known in place of its calls."""
+        """What is known of a node that rolls each child exactly once, with that of its calls in their place."""
         parts = []
         for child in node.children:
-            parts.append((yield from self._part(child, scope)))
+            parts.append((yield from self._partial(child, scope)))
             if parts[-1].roll is None:
                 return _UNKNOWN
         return reduce(_both, parts)._replace(roll=node.with_children([part.roll for part in parts if part.roll]))
 
     def _applied(self, call: tree.Apply, scope: Scope) -> Work:
-        first, choices = Part(call), []
+        first, choices = Partial(call), []
         for argument in call.arguments:
-            if (part := (yield from self._part(argument, scope))).roll is None:
+            if (part := (yield from self._partial(argument, scope))).roll is None:
                 return _UNKNOWN
             first = _both(first, part)
             choices.append(self._cases(part, scope))
@@ -260,17 +268,17 @@ class Rounds:
             self._held += 500 * len(self._ways[key])
         return self._ways[key]
 
-    def _mixed(self, first: Part, ways: Iterable[tuple[Chance, Node, Scope]]) -> Work:
+    def _mixed(self, first: Partial, ways: Iterable[tuple[Chance, Node, Scope]]) -> Work:
         parts = []
         for chance, node, scope in ways:
-            parts.append((chance, self._tabled((yield from self._part(node, scope)), scope)))
+            parts.append((chance, self._tabled((yield from self._partial(node, scope)), scope)))
         return _after(first, parts)
 
-    def _repeated(self, first: Part, roll: Node, scope: Scope) -> Work:
+    def _repeated(self, first: Partial, roll: Node, scope: Scope) -> Work:
         assert first.roll
         counts = self._roll(first.roll, scope)
-        one = (yield from self._part(roll, scope)) if counts.outcomes[-1] else Part(tree.Constant(0))
-        if one.is_whole:
+        one = (yield from self._partial(roll, scope)) if counts.outcomes[-1] else Partial(tree.Constant(0))
+        if one.is_complete:
             return first._replace(roll=tree.Repeat(first.roll, one.roll or roll))
         budget.spend(len(counts) * 3000)
         sizes, chances = np.array(counts.outcomes, dtype=float), counts.chances()
@@ -280,7 +288,7 @@ class Rounds:
             return _UNKNOWN
         table = Distribution(counts.outcomes, kept, 1.0).where((kept > 0).tolist())
         many = tree.Repeat(Known(table, is_pool=False), one.roll or tree.Constant(0))
-        return _both(first, Part(many, float(kept.sum()), float(lost.sum()), is_whole=False))._replace(roll=many)
+        return _both(first, Partial(many, float(kept.sum()), float(lost.sum()), is_complete=False))._replace(roll=many)
 
 
 def _mean(table: Distribution, aim: str | None) -> float:
@@ -290,24 +298,24 @@ def _mean(table: Distribution, aim: str | None) -> float:
     return mean if abs(mean := math.fsum(terms)) > 1e-14 * abs(terms).sum() else 0.0
 
 
-def _both(first: Part, second: Part) -> Part:
-    """The chances that two independent rolls are both kept, or not."""
-    if second.is_whole:
+def _both(first: Partial, second: Partial) -> Partial:
+    """The first of two independent rolls, with the chances that both are kept and that either is lost."""
+    if second.is_complete:
         return first
-    return Part(first.roll, first.kept * second.kept, first.lost + first.kept * second.lost, is_whole=False)
+    return Partial(first.roll, first.kept * second.kept, first.lost + first.kept * second.lost, is_complete=False)
 
 
-def _after(first: Part, parts: Sequence[tuple[Chance, Part]]) -> Part:
+def _after(first: Partial, parts: Sequence[tuple[Chance, Partial]]) -> Partial:
     """The mixture of some parts whose tables are known, with the chance that `first` has lost taken off."""
     known = [(chance * part.kept, part.roll) for chance, part in parts if isinstance(part.roll, Known)]
-    is_whole = all(part.is_whole for _, part in parts)
-    kept = 1 if is_whole else float(sum(chance for chance, _ in known))
+    is_complete = all(part.is_complete for _, part in parts)
+    kept = 1 if is_complete else float(sum(chance for chance, _ in known))
     if not kept:
         return _UNKNOWN
     budget.spend(len(parts) * 4000)
     table = mix((chance / kept if kept != 1 else chance, roll.table) for chance, roll in known)
-    lost = 0.0 if is_whole else sum(chance * part.lost for chance, part in parts)
-    return _both(Part(Known(table, known[0][1].is_pool), kept, lost, is_whole), first)
+    lost = 0.0 if is_complete else sum(chance * part.lost for chance, part in parts)
+    return _both(Partial(Known(table, known[0][1].is_pool), kept, lost, is_complete), first)
 
 
 def _for_each(each: tree.Each, hand: tuple[Any, ...]) -> Node:

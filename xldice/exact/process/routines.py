@@ -61,7 +61,7 @@ class Jump(Node):
 
 
 class Later(Node):
-    """The planner rolls the `let`s around it, and hands back what is inside."""
+    """A part that the planner leaves alone. It rolls the `let`s around it, and hands back what is inside."""
 
     random = True
     lazy_from = 0
@@ -87,7 +87,7 @@ def ending_in(routine: Routine, *arguments: Node) -> Node:
 
 
 def names_in(*nodes: Node, but: str = "") -> list[tree.Name]:
-    """Their free names, in the order of the alphabet."""
+    """The free names of these nodes, in alphabetical order."""
     free = frozenset[str]().union(*(node.free for node in nodes)) - {but}
     found = {part.name: part for node in nodes for part in tree.walk(node) if isinstance(part, tree.Name)}
     return [found[name] for name in sorted(free)]
@@ -97,13 +97,15 @@ def counted(times: Node) -> Node:
     return tree.Call(_COUNTED, times)
 
 
-def ready(node: Node) -> Node:
+def prepared_part(node: Node) -> Node:
     """A part of a function's body, with its `let`s prepared for the planner."""
-    return remembered((ready, node), lambda: prepared(node), node.length) if node.random or node.has_let else node
+    return (
+        remembered((prepared_part, node), lambda: prepared(node), node.length) if node.random or node.has_let else node
+    )
 
 
 def body_of(function: Function) -> Node:
-    return ready(function.body)
+    return prepared_part(function.body)
 
 
 @lru_cache(maxsize=256)
@@ -170,7 +172,7 @@ class _NotLinearError(Exception):
 
 
 def routine_of(function: Function) -> Routine | None:
-    """None unless the function is linear. Calls that never come back to it are left to the engine."""
+    """A function as a routine, or None unless it is linear. Calls that never come back to it are left to the engine."""
 
     def made() -> Routine | None:
         try:
@@ -214,7 +216,7 @@ class _Rewriter:
     def routine(self, function: Function) -> Routine:
         if function not in self.routines:
             made = self.routines[function] = Routine([name.name for name in function.parameters], function)
-            rolls = map(ready, function.rolls) if isinstance(function, Choice) else [body_of(function)]
+            rolls = map(prepared_part, function.rolls) if isinstance(function, Choice) else [body_of(function)]
             outer, self._has_step = self._has_step, not isinstance(function, Choice)
             made.parts = [self._ended(roll, ZERO, ONE) for roll in rolls]
             made.is_step, self._has_step = self._has_step, outer

@@ -20,7 +20,7 @@ _STEPS = Builtin("steps", (whole("the number of steps", 0),), lambda steps: step
 _WHOLE_WORK = 5_000_000
 _SHARED_STEPS = 32
 _SQUARED_STATES = 600
-"""With no more than these, many steps are taken at once, as a power of a matrix."""
+"""With no more states than this, many steps are taken at once, as a power of a matrix."""
 
 
 def count_of(loop: tree.Loop) -> Node:

@@ -1,4 +1,4 @@
-"""What a roll needs to know of some named pools: their readings, which one walk can take together."""
+"""Groups: named pools that one walk takes together, and the readings of them that a roll needs."""
 
 from typing import NamedTuple
 
@@ -20,17 +20,17 @@ def _takes_streams(node: Node) -> bool:
     return isinstance(node, tree.Deal) or (isinstance(node, tree.Call) and node.function.by_face is not None)
 
 
-def streams_in(node: Node) -> set[str]:
+def _streams_in(node: Node) -> set[str]:
     """The named pools that a pool or a reading takes face by face."""
     if isinstance(node, tree.Name):
         return {node.name} if node.is_pool else set()
     if not (_takes_streams(node) or (isinstance(node, tree.If) and node.is_pool)):
         return set()
-    return {name for child in node.children if child.is_pool and child.free for name in streams_in(child)}
+    return {name for child in node.children if child.is_pool and child.free for name in _streams_in(child)}
 
 
 def settings_in(node: Node) -> list[Node]:
-    """The other parts of a pool or a reading: those that must have their values before the walk starts."""
+    """The settings of a pool or a reading: the parts that must have their values before the walk starts."""
     if not node.free or (isinstance(node, tree.Name) and node.is_pool):
         return []
     if isinstance(node, tree.Each):
@@ -45,17 +45,17 @@ def settings_in(node: Node) -> list[Node]:
     return parts
 
 
-class Extracted:
+class _ReadingFinder:
     """Puts a name in place of each reading of a group of pools. Where no reading fits, it is a whole hand."""
 
     def __init__(self, group: Names, downstream: Names) -> None:
         self._group, self._downstream = group, downstream
         self.readings: list[Node] = []
-        """That of the name "#0", then that of "#1", and so on."""
+        """The reading that is named "#0", then the one named "#1", and so on."""
         self._names: dict[Node, Node] = {}
 
     def of(self, node: Node, inner: Names = frozenset(), is_repeated: bool = False) -> Node:
-        """`inner` are the names that are bound between the pools and the node."""
+        """The node with names for its readings. `inner` are the names bound between the pools and the node."""
         if node.free.isdisjoint(self._group - inner):
             return node
         budget.spend(2 * VISIT_WORK + 1000 * len(node.children))
@@ -72,7 +72,11 @@ class Extracted:
         )
 
     def _can_walk(self, node: Node, inner: Names, is_repeated: bool) -> bool:
-        if self._group.isdisjoint(streams_in(node)) or not inner.isdisjoint(node.free) or (is_repeated and node.random):
+        if (
+            self._group.isdisjoint(_streams_in(node))
+            or not inner.isdisjoint(node.free)
+            or (is_repeated and node.random)
+        ):
             return False
         if node.random and any(isinstance(part, tree.Apply) for part in tree.walk(node)):
             # The call may be one that comes back, which only its own definition can take.
@@ -88,7 +92,7 @@ class Group(NamedTuple):
     pools: Bindings
     readings: list[Node]
     others: Bindings
-    """The other names, with those of the readings in their rolls."""
+    """The other bindings, with names in place of the readings."""
     body: Node
     downstream: Names
     """The pools, and the names that depend on them."""
@@ -103,15 +107,15 @@ def group_of(first: str, bindings: Bindings, body: Node) -> Group:
         for name, value in bindings.items():
             if not value.free.isdisjoint(downstream):
                 downstream.add(name)
-        extracted = Extracted(frozenset(names), frozenset(downstream))
-        others = {name: extracted.of(value) for name, value in bindings.items() if name not in names}
-        rest = extracted.of(body)
-        parts = [*extracted.readings, *(bindings[name] for name in names)]
-        more = {name for part in parts for name in streams_in(part)}
-        more |= {name for name in walkable if not names.isdisjoint(streams_in(bindings[name]))}
+        finder = _ReadingFinder(frozenset(names), frozenset(downstream))
+        others = {name: finder.of(value) for name, value in bindings.items() if name not in names}
+        rest = finder.of(body)
+        parts = [*finder.readings, *(bindings[name] for name in names)]
+        more = {name for part in parts for name in _streams_in(part)}
+        more |= {name for name in walkable if not names.isdisjoint(_streams_in(bindings[name]))}
         if not (more := more & walkable - names):
             own = {name: value for name, value in bindings.items() if name in names}
-            return Group(own, extracted.readings, others, rest, frozenset(downstream))
+            return Group(own, finder.readings, others, rest, frozenset(downstream))
         names |= more
 
 
@@ -121,11 +125,11 @@ def _rivals(first: str, bindings: Bindings, body: Node) -> set[str]:
         return set()
     budget.spend(min(body.length, 100_000) * 1000)
     counts = {node for part in (body, *bindings.values()) for node in tree.walk(part) if node.kind is pools.count}
-    counted = [name for count in counts for name in streams_in(count)]
+    counted = [name for count in counts for name in _streams_in(count)]
     many = {name for name, value in bindings.items() if counted.count(name) >= _MANY_COUNTS and has_stream(value)}
     return many if first in many and len(many) == 2 else set()
 
 
 def is_tally(reading: Node) -> bool:
-    """Whether each die adds its own score to it."""
+    """Whether a reading is a sum to which each die adds its own score."""
     return isinstance(reading, tree.Call) and not reading.is_pool and isinstance(reading.function.by_face, Scored)

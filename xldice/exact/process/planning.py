@@ -1,4 +1,4 @@
-"""Rolls a part of a routine up to its jumps, for many situations at once, by the planner."""
+"""The moves of a part of a routine, for many situations at once, by the planner."""
 
 from collections.abc import Iterator
 
@@ -9,11 +9,12 @@ from xldice.core import tree
 from xldice.core.tree import Node
 from xldice.exact.plan import run
 from xldice.exact.plan.columns import computed
+from xldice.exact.plan.faults import CAREFUL
 from xldice.exact.plan.folding import as_truth
 from xldice.exact.plan.rewrite import fresh
-from xldice.exact.plan.settling import CAREFUL, settled
+from xldice.exact.plan.simplify import simplified
+from xldice.exact.process.listing import may_have_many_hands
 from xldice.exact.process.routines import Jump, Later
-from xldice.exact.process.ways import may_have_many_hands
 from xldice.exact.roller import Roller
 from xldice.exact.weights.distribution import Distribution
 from xldice.exact.weights.joint import Joint, joined
@@ -22,7 +23,7 @@ _FEW_OUTCOMES = 24
 _FEW_ROWS = 5000
 
 
-def together(roll: Roller, root: Node, start: Joint) -> Iterator[tuple[Jump, Joint]]:
+def jumps(roll: Roller, root: Node, start: Joint) -> Iterator[tuple[Jump, Joint]]:
     """Each jump that the rows of the start come to, with the values that it needs."""
     waiting = [(root, start)]
     while waiting:
@@ -42,7 +43,7 @@ def together(roll: Roller, root: Node, start: Joint) -> Iterator[tuple[Jump, Joi
                 sides = (then, holds.nonzero()[0]), (otherwise, (holds == 0).nonzero()[0])
                 waiting += [(branch, joint.rows(rows)) for branch, rows in sides if len(rows)]
             case tree.If():
-                waiting += settled(node, joint, CAREFUL, forks=True)
+                waiting += simplified(node, joint, CAREFUL, forks=True)
             case tree.Let(name, _, body) if joint is start and (die := _shared_die(roll, node, joint)):
                 kinds = np.zeros(len(joint), np.intp)
                 waiting += [(body, rows) for rows in joined(joint, kinds, [Joint.single(name, die)])]

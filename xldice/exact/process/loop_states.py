@@ -10,7 +10,7 @@ from xldice.exact.process.chains import Chain
 from xldice.exact.weights.distribution import Distribution, certain
 from xldice.exact.weights.operators import truth
 
-Roll = Callable[[Any], Distribution]
+FromState = Callable[[Any], Distribution]
 
 
 class NeverEndsError(Impossible):
@@ -20,7 +20,7 @@ class NeverEndsError(Impossible):
 class States:
     """Numbers each state as it is met. State 0 only rolls the start."""
 
-    def __init__(self, start: Distribution, next_from: Roll, stop_at: Roll) -> None:
+    def __init__(self, start: Distribution, next_from: FromState, stop_at: FromState) -> None:
         self._next_from, self._stop_at = next_from, stop_at
         self.outcomes: list[Any] = [None]
         self.stops = [certain(0)]
@@ -30,6 +30,11 @@ class States:
         self._by_roll: dict[int, int] = {}
         self._moves: dict[int, tuple[list[int], Distribution] | None] = {}
         self._edges = 0
+
+    @property
+    def can_stop(self) -> bool:
+        """Whether the loop can stop in any state that has been met."""
+        return any(stop.outcomes[-1] for stop in self.stops)
 
     def _numbered(self, outcome: Any) -> int:
         stop = truth(self._stop_at(outcome))
@@ -58,7 +63,7 @@ class States:
         return self._moves[state]
 
     def chain(self, most: int) -> Chain | None:
-        """The whole loop, or None if it has more outcomes than this, and a few steps' worth besides."""
+        """The loop as a Markov chain, or None if it has more outcomes than `most` and a few steps' worth besides."""
         chain = Chain(self.stops, [])
         while len(chain.moves) < len(self.stops):
             widest = len(self._rolls[len(chain.moves)] or ())

@@ -11,7 +11,7 @@ from xldice.errors import BadValue, DivisionByZero
 from xldice.exact.evaluation import value_of
 from xldice.exact.plan.columns import with_columns
 from xldice.exact.plan.gauges import Gauge, Problem
-from xldice.exact.plan.settling import settled
+from xldice.exact.plan.simplify import simplified
 from xldice.exact.plan.tallies import tallied
 from xldice.exact.pools import readers, shortcuts
 from xldice.exact.pools.families import Family, families
@@ -30,6 +30,7 @@ _MANY_GAUGES = 3
 
 
 def solved(problem: Problem, roll: Roller, scope: Scope, care: int) -> Joint:
+    """The joint of a problem's results: by convolution, by a short cut, or by a walk for each family of cases."""
     gauges = tallied(problem, PoolRoller(roll, scope))
     if gauges is not None:
         return _results(problem.results, gauges, scope)
@@ -78,6 +79,7 @@ def _reader(gauge: Gauge, taken: Sequence[Any], scope: Scope) -> Reader:
 
 
 def _walked(problem: Problem, family: Family, scope: Scope, care: int) -> Joint:
+    """The joint of the results for one family. Results are folded in as their readers finish, to merge more states."""
     walk = Walk({name: _reader(gauge, family.taken, scope) for name, gauge in problem.gauges}, family.members)
     branches = {problem.results: walk.start(scope)}
     ended = Pile()
@@ -90,7 +92,7 @@ def _walked(problem: Problem, family: Family, scope: Scope, care: int) -> Joint:
             if is_finished:
                 ended.add(_results(rest, states, {}))
             elif has_news and len(problem.gauges) >= _MANY_GAUGES:
-                for less, part in settled(rest, states, care):
+                for less, part in simplified(rest, states, care):
                     piles.setdefault(less, Pile()).add(walk.pruned(part, step + 1, walk.live(part, less.free)))
             else:
                 piles.setdefault(rest, Pile()).add(states)

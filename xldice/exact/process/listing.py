@@ -1,4 +1,4 @@
-"""Lists the few ways that a part of a routine can go, one situation at a time, with no arrays and no planning.
+"""The moves of a part of a routine that has few, listed one situation at a time with no arrays and no planning.
 
 The part is compiled to closures. A roll that reads no name is made once, and what depends on it is a plain formula.
 """
@@ -32,7 +32,7 @@ class TooManyWaysError(Exception):
 
 
 def lister(roll: Roller, part: Node, fixed: Scope) -> Lister:
-    """For a tree that ends in jumps. `fixed` has the names whose values are the same in every situation."""
+    """Compiles a tree that ends in jumps. `fixed` has the names whose values are the same in every situation."""
     return _Compiler(roll).ways(part, frozenset(fixed))
 
 
@@ -96,7 +96,7 @@ class _Compiler:
         return self.ways(node, fixed) if _jumps(node) else self._value(node, fixed)
 
     def _value(self, node: Node, fixed: frozenset[str]) -> Lister:
-        """For a roll with no jump. The engine takes it, unless it is a formula of rolls that have few outcomes."""
+        """Compiles a roll with no jump. The engine takes it, unless it is a formula of rolls with few outcomes."""
         if not node.random:
             return self.ways(node, fixed)
         if may_have_many_hands(node):
@@ -119,7 +119,7 @@ class _Compiler:
         return either
 
     def _once(self, node: Node) -> Lister:
-        """It is not rolled until it is needed, since it may fail."""
+        """Compiles a roll that is the same in every situation. It may fail, so it is not made until it is needed."""
         found: list[Way] = []
 
         def ways(scope: Scope) -> list[Way]:
@@ -195,7 +195,7 @@ def _named(part: Node, once: dict[str, Node], taken: frozenset[str]) -> Node:
 
 
 def _is_setting(node: Node) -> bool:
-    """A test or a die, which is no outcome that the engine could list."""
+    """Whether a node is a test or a die, which is no outcome that the engine could list."""
     return isinstance(node, tree.Call) and node.function.gives in SETTING_SHAPES
 
 
