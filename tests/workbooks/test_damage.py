@@ -170,12 +170,26 @@ def test_a_faulty_build_is_left_out_with_its_reason(running):
     shown = running.read("C10:F16")
     assert shown.pop(1) == results(Build([(2 @ d6, 3)], 5), 15, 80)
     assert shown == [["left out", "", "", ""]] * 6
-    reasons = ['"abilty"', "plain sum", "from 2 to 20", "whole number", "bonus to hit", "plain sum"]
+    reasons = [
+        'Typo: in the rule "Damage": "abilty"',
+        "plain sum",
+        "from 2 to 20",
+        "whole number",
+        "bonus to hit",
+        "plain sum",
+    ]
     assert all(words in line for words, line in zip(reasons, running.value("B28").split("\n"), strict=True))
     assert running.value("D7").endswith("but for those left out")
 
+    assert running.value("Rules!B4").startswith("Typo: ")
+
+    paste(running, 21, ["Doubtful", "1", "5", "", "", "2d6!k1"], ["Word", "1", "5", "", "", "d6", "", "sneak_atack"])
+    assert running.value("B4").startswith("Doubtful. Caution")
+    assert running.value("B4").count("Caution") == 1
+    assert running.value("B28").startswith('Word: in the rule "Once a turn": "sneak_atack" is not on the Rules sheet.')
+
     running.fill("C6", [[""]])
-    assert running.value("B28") == "Armour class: type a whole number from 1 to 40."
+    assert running.value("D7") == "Armour class: type a whole number from 1 to 40."
     assert running.value("D5") == "No build is ready"
     for sheet in books.stored(NAME):
         cells = running.read(f"{sheet.title}!{sheet.dimensions}")

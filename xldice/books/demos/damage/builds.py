@@ -5,8 +5,8 @@ from typing import NamedTuple
 from openpyxl import Workbook
 
 from xldice.books.demos import style
-from xldice.books.demos.damage.layout import BUILDS, FAULTS_AT, INPUT_TOP, RESULT_TOP, WORKINGS_TOP, every
-from xldice.books.demos.page import Page
+from xldice.books.demos.damage.layout import BUILDS, FAULTS_AT, INPUT_TOP, REFUSED, RESULT_TOP, WORKINGS_TOP, every
+from xldice.books.demos.page import ROW_POINTS, Page
 from xldice.books.demos.style import DECIMAL, figure
 
 CHART = "G5:J17"
@@ -50,6 +50,9 @@ def add_sheet(book: Workbook) -> Page:
     page = Page(book, "Builds", "Damage per round", subtitle, [column.width for column in _COLUMNS])
     page.sheet.page_setup.fitToHeight = 1
     page.sheet.column_dimensions["A"].width = 2.5
+    # Calc refits a row with no height of its own when it is typed in, and the chart then covers the row below.
+    for row in range(5, INPUT_TOP + len(BUILDS)):
+        page.height(row, ROW_POINTS)
     _fight(page)
     _headline(page)
     _results(page)
@@ -74,9 +77,10 @@ def _headline(page: Page) -> None:
     names = ",".join(f'IF({build.mean}>{most}*(1-1E-10),{build.name},"")' for build in BUILDS)
     nobody = f'IF(SUM({_READY})=0,"No build is ready","No build deals damage")'
     left_out = f'IF(SUMPRODUCT(LEN({_FAULTS}))>0,", but for those left out","")'
-    caption = f'=IF({most}>0,"deals most: "&FIXED({most},2)&" a round"&{left_out},"")'
+    caption = f'=IF({most}>0,"deals most: "&FIXED({most},2)&" a round"&{left_out},Fight_fault)'
     page.answer("D:F", 5, f'=IF({most}>0,_xlfn.TEXTJOIN(" = ",TRUE,{names}),{nobody})', style.GENERAL, caption)
     page.paint("D5", style.ANSWER.but(shrink=True))
+    page.colour_if("D7", "D7=Fight_fault", style.RED)
 
 
 def _results(page: Page) -> None:
@@ -111,14 +115,15 @@ def _inputs(page: Page) -> None:
         if column.header == "Attack roll":
             page.list_input(at, column.samples, ["normal", "advantage", "disadvantage", "reckless"])
         else:
-            page.text_input(at, column.samples, look=style.INPUT.but(shrink=True))
+            page.text_input(at, column.samples, look=style.INPUT.but(shrink=column.header != "Build"))
 
 
 def _cautions(page: Page) -> None:
     """`Page.cautions` makes one call, and each build needs its own."""
-    cautions = []
+    # The dice alone would repeat the cautions of the damage that they come from.
+    cautions, no_dice = [], '{"Damage dice",0;"Bonus dice",0;"Once dice",0}'
     for build in BUILDS:
-        check = f'IFERROR(DICE_CHECK("turn",{build.values}),"ok")'
+        check = f'IFERROR(DICE_CHECK("turn",{build.values},{no_dice}),"ok")'
         cautions.append(f'IF({build.is_ready},IF(LEFT({check},2)="ok","",{build.name}&". "&{check}),"")')
     page.array("B4", f'=_xlfn.TEXTJOIN(" ",TRUE,{",".join(cautions)})', style.CAUTION)
     page.height(4, 14)
@@ -128,8 +133,8 @@ def _faults(page: Page) -> None:
     reasons = ["Fight_fault"]
     reasons += [f'IF({build.fault}="","",{build.name}&": "&{build.fault})' for build in BUILDS]
     refused = f'COUNTIF(D{RESULT_TOP}:F16,"refused")'
-    reasons.append(f'IF({refused}>0,"A figure was refused. Type =DICE_WHY() in a free cell to read why.","")')
-    page.long_text(f"{FAULTS_AT}:J35", f"=_xlfn.TEXTJOIN(CHAR(10),TRUE,{','.join(reasons)})")
+    reasons.append(f'IF({refused}>0,"{REFUSED}","")')
+    page.long_text(f"{FAULTS_AT}:J40", f"=_xlfn.TEXTJOIN(CHAR(10),TRUE,{','.join(reasons)})")
     page.paint(FAULTS_AT, style.WARNING.but(wrap=True, top=True))
 
 

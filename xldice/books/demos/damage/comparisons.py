@@ -3,18 +3,17 @@
 from dataclasses import dataclass
 
 from openpyxl import Workbook
-from openpyxl.utils.units import pixels_to_EMU
 
 from xldice.books.demos import charts, style
 from xldice.books.demos.charts import Axis, Line
-from xldice.books.demos.damage.layout import BUILDS, FAULTS_AT, RESULT_TOP, every
+from xldice.books.demos.damage.layout import BUILDS, FAULTS_AT, REFUSED, RESULT_TOP, every
 from xldice.books.demos.page import Page
 from xldice.books.demos.style import DECIMAL, figure
 
 _LAST = BUILDS[-1].column
 _ROUNDS_ROWS, _LONGEST_STEP = 12, 25
 _OFF_THE_CHART = -1000
-_GAP_PIXELS = 14
+_GAP_EMU = 133_350
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Grid:
         """With no legend, and a gap from the table on its left."""
         charts.lines(page, at, self.title, self.x, self.y, lines)
         chart = page.sheet._charts[-1]  # type: ignore[attr-defined]
-        chart.legend, chart.anchor._from.colOff = None, pixels_to_EMU(_GAP_PIXELS)
+        chart.legend, chart.anchor._from.colOff = None, _GAP_EMU
 
 
 def add_sheets(book: Workbook) -> list[Grid]:
@@ -46,9 +45,6 @@ def add_sheets(book: Workbook) -> list[Grid]:
 def _page(book: Workbook, name: str, title: str, subtitle: str) -> Page:
     page = Page(book, name, title, "", [14, *[13] * len(BUILDS), 63])
     page.formula("B2", f'={subtitle}&". The inputs are on the first sheet."', style.SUBTITLE)
-    warning = "The first sheet has a fault, and says what it is under the builds."
-    page.formula("B4", f'=IF(Builds!{FAULTS_AT}="","","{warning}")', style.WARNING)
-    page.height(4, 14)
     page.sheet.page_setup.fitToHeight = 1
     return page
 
@@ -57,18 +53,21 @@ def _headers(page: Page, row: int, first: str) -> None:
     """In two rows: the builds' names, and their colours."""
     page.texts(f"B{row}:B{row + 1}", [first], style.ROW_HEADER)
     for build in BUILDS:
-        short = f'IF(LEN({build.name})>22,LEFT({build.name},20)&"\N{HORIZONTAL ELLIPSIS}",{build.name})'
-        page.formula(f"{build.column}{row}", f"={short}", style.HEADER.but(wrap=True))
+        page.formula(f"{build.column}{row}", f"={build.name}", style.HEADER.but(wrap=True))
         build.add_key(page, f"{build.column}{row + 1}", style.HEADER)
     page.height(row, 28)
     page.height(row + 1, 13)
 
 
 def _fill(grid: Grid, function: str, roll: str, swept: str, number: str) -> None:
-    """One sweep for each build. `swept` are the values that follow the build's own."""
+    """One sweep for each build, and a warning above. `swept` are the values that follow the build's own."""
     for build in BUILDS:
         formula = f'=IF({build.is_ready},IFERROR({function}("{roll}",{build.values},{swept}),"refused"),"")'
         grid.page.array(grid.cells(build.column), formula, figure(number).but(shrink=True))
+    refused = f'IF(COUNTIF({grid.cells("C", _LAST)},"refused")>0,"{REFUSED}","")'
+    fault = "The first sheet has a fault, and says what it is under the builds."
+    grid.page.formula("B4", f'=IF(Builds!{FAULTS_AT}="",{refused},"{fault}")', style.WARNING)
+    grid.page.height(4, 14)
 
 
 def _means(book: Workbook, varied: str, values: range, subtitle: str) -> Grid:
@@ -96,7 +95,7 @@ def _rounds(book: Workbook) -> Grid:
         page.formula(f"{build.column}7", f"={build.result('D')}", figure(DECIMAL).but(bold=True, shrink=True))
         quotient = f'=IF({build.mean}>0,Hit_points/{build.mean},"")'
         page.formula(f"{build.column}8", quotient, figure(DECIMAL).but(shrink=True))
-    note = "The short cut is hit points over mean damage. It is too low, since the last round's spare damage is wasted."
+    note = "The short cut is hit points over mean damage. It runs low, since the last round's spare damage is wasted."
     page.text("B9", note, style.NOTE)
     page.heading(f"B10:{_LAST}10", "The chance of a kill within")
     page.height(10, 24)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from xldice.books.demos import style
-from xldice.books.demos.page import Page
+from xldice.books.demos.page import Page, whole_numbers
 from xldice.notation.scanner import LOOK_ALIKES
 
 _LONGEST, _MOST_TERMS = 80, 6
@@ -11,8 +11,8 @@ ADVICE = (
     f"write each damage as a plain sum such as 2d6+d4+3, of at most {_MOST_TERMS} terms and {_LONGEST} characters."
     " A critical cannot double only the dice of a bracket or a rule that has a + or - in it."
 )
-_LEVELS = "{" + ";".join(str(level) for level in range(1, 21)) + "}"
-_PLACES = "{" + ",".join(str(place) for place in range(1, _LONGEST + 1)) + "}"
+_LEVELS = whole_numbers(20, ";")
+_PLACES = whole_numbers(_LONGEST, ",")
 _PLUSES, _MINUSES = (
     sign + "".join(chr(odd) for odd, plain in LOOK_ALIKES.items() if plain == ord(sign)) for sign in "+-"
 )

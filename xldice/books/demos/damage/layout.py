@@ -8,6 +8,7 @@ from xldice.books.demos.page import Page
 _COLOURS = (*style.SERIES, style.NAVY)
 RESULT_TOP, INPUT_TOP, WORKINGS_TOP = 10, 21, 7
 FAULTS_AT = "B28"
+REFUSED = "A figure was refused. Type =DICE_WHY() in a free cell to read why."
 _NAMES = "Workings!$F$6:$Q$6"
 
 

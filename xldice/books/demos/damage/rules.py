@@ -3,6 +3,7 @@
 from openpyxl import Workbook
 
 from xldice.books.demos import style
+from xldice.books.demos.damage.layout import FAULTS_AT
 from xldice.books.demos.page import Page, Rule
 
 _RULES = [
@@ -49,7 +50,7 @@ _RULES = [
         "The damage of one round.",
     ),
     Rule("rounds", "steps(left=hit_points, max(0, left-turn), left=0)", "How many rounds it takes to kill the target."),
-    Rule("killed_within(n)", "n#turn >= hit_points", "The damage of n rounds is enough."),
+    Rule("killed_within(n)", "n#min(turn, hit_points) >= hit_points", "The damage of n rounds is enough."),
 ]
 _NOTES = [
     "Add your own in the spare rows, and use their names in any build. A critical doubles all of a rule that has dice,"
@@ -66,5 +67,6 @@ def add_sheet(book: Workbook) -> None:
     last = page.rule_table("B:D", 5, _RULES, "Rules", spare=5)
     for row, note in enumerate(_NOTES, last + 1):
         page.text(f"B{row}", note, style.NOTE)
-    page.formula("B4", '=Builds!B4&""', style.CAUTION)
+    first_fault = f"LEFT(Builds!{FAULTS_AT},FIND(CHAR(10),Builds!{FAULTS_AT}&CHAR(10))-1)"
+    page.formula("B4", f'=IF(Builds!{FAULTS_AT}="",Builds!B4&"",{first_fault})', style.CAUTION)
     page.height(4, 14)

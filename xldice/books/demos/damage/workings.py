@@ -19,6 +19,7 @@ _TYPED = {
     "Critical extra": "0",
 }
 _DERIVED = ["Has bonus", "Damage dice", "Bonus dice", "Once dice"]
+_LONGEST_NAME = 26
 _FIGHT_ROW = WORKINGS_TOP + len(BUILDS)
 _TERMS_TOP = _FIGHT_ROW + 4
 _TEXT = style.LABEL.but(size=10, shrink=True)
@@ -26,10 +27,10 @@ _TEXT = style.LABEL.but(size=10, shrink=True)
 
 def add_sheet(book: Workbook) -> None:
     subtitle = "How each build is read. There is nothing to change here."
-    page = Page(book, "Workings", "Workings", subtitle, [22, 7, 24, 8, 26, 21, 12, 12, 22, *[16] * 7])
+    page = Page(book, "Workings", "Workings", subtitle, [22, 7, 24, 8, 26, 21, 12, 12, 22, *[16] * 8])
     page.sheet.sheet_properties.tabColor = style.FAINT
-    page.heading("B5:Q5", "The builds, as the rules see them")
-    page.headers("B6:Q6", ["Build", "Ready", "Fault", "Mean", *_TYPED, *_DERIVED], left=16)
+    page.heading("B5:R5", "The builds, as the rules see them")
+    page.headers("B6:R6", ["Build", "Ready", "Fault", "Mean", *_TYPED, *_DERIVED, "Refusal"], left=17)
     page.text(f"B{_FIGHT_ROW}", "The fight", _TEXT)
     page.formula(f"D{_FIGHT_ROW}", f"={builds.fight_fault()}", _TEXT)
     page.name(f"D{_FIGHT_ROW}", "Fight_fault")
@@ -41,7 +42,9 @@ def add_sheet(book: Workbook) -> None:
 
 def _read(page: Page, build: Build) -> None:
     row = WORKINGS_TOP + build.index
-    name = f'IF(TRIM({build.typed("B")})="","Build {build.index + 1}",TRIM({build.typed("B")}))'
+    name = f"TRIM({build.typed('B')})"
+    short = f'IF(LEN({name})>{_LONGEST_NAME},LEFT({name},{_LONGEST_NAME - 1})&"\N{HORIZONTAL ELLIPSIS}",{name})'
+    name = f'IF({name}="","Build {build.index + 1}",{short})'
     page.formula(f"B{row}", f'=IF(TRIM({_joined(build, "BCDGHIJ")})="","",{name})', _TEXT)
     for column, source, (header, usual) in zip("FGHIJKLM", "CDEFGHIJ", _TYPED.items(), strict=True):
         typed = f"TRIM({build.typed(source)})"
@@ -67,9 +70,18 @@ def _split(page: Page, build: Build) -> str:
     return f"AND({','.join(sound)})"
 
 
+def _plainly(refusal: str) -> str:
+    """Less its error value and its talk of rows and values, which are this sheet's and not the ones that were typed."""
+    place = f'FIND(", at row ",{refusal})'
+    unplaced = f'IFERROR(REPLACE({refusal},{place},FIND(": ",{refusal},{place})-{place},""),{refusal})'
+    reason = f'MID({unplaced},FIND(": ",{refusal})+2,LEN({refusal}))'
+    return f'IFERROR(LEFT({reason},FIND("has no rule: ",{reason})-1)&"is not on the Rules sheet.",{reason})'
+
+
 def _judge(page: Page, build: Build, is_sound: str) -> None:
     row = WORKINGS_TOP + build.index
-    refusal = f'DICE_EXPLAIN("turn",{build.values})'
+    words = f'DICE_EXPLAIN("turn",{build.values})'
+    page.array(f"R{row}", f'=IF(B{row}="","",IF(LEFT({words},7)="Refused",{words},""))', _TEXT.but(shrink=False))
 
     def can_be(event: str) -> str:
         return f'IFERROR(DICE_PROB("{event}",{build.values}),0)>0'
@@ -81,7 +93,7 @@ def _judge(page: Page, build: Build, is_sound: str) -> None:
         f'TRIM({_joined(build, "GHIJ")})=""': '"type its damage."',
         can_be("critical_on<2 or critical_on>20 or mod(critical_on,1)>0"): '"start criticals on a face from 2 to 20."',
         can_be("attacks<0 or attacks>20 or mod(attacks,1)>0"): '"attacks must be a whole number from 0 to 20."',
-        f'LEFT({refusal},7)="Refused"': refusal,
+        f'R{row}<>""': _plainly(f"R{row}"),
         f"NOT({is_sound})": f'"{criticals.ADVICE}"',
         f'ISERROR(DICE_MEAN("turn",{build.values}))': '"its damage was refused. Type =DICE_WHY() to read why."',
     }
