@@ -4,7 +4,7 @@ import pytest
 
 from tests.examples import refusal
 from tests.ranges.answers import cautioned, on_its_side, quiet
-from xldice import DICE_MEAN
+from xldice import DICE_EXPLAIN, DICE_MEAN
 
 RESULTS = [[1, "hit"], [2, "2 hit"]]
 
@@ -75,3 +75,7 @@ def test_a_table_may_list_more_labels_than_the_roll_gives(turn, heading, count, 
     grid = turn([*heading, *map(list, zip(["sword", "axe", "bow"][:count], results, strict=False))])
     assert [quiet("DICE_MEAN", f"table('{key}',@1)", grid) for key in ("sword", "axe")] == means
     assert quiet("DICE_MEAN", "table(d{'sword','axe'},@1)", grid) == sum(means) / 2
+
+
+def test_a_suggestion_ends_with_its_question_mark_alone():
+    assert DICE_EXPLAIN("let damage=d6; damge").endswith("Did you mean damage?")

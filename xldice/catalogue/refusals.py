@@ -1,7 +1,8 @@
 """The latest refusals and cautions. A cell carries no message, so `DICE_WHY` and `DICE_CHECK` list them from here."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple, TypeVar
 
 from xldice import limits
@@ -35,6 +36,19 @@ def note(name: str, arguments: Sequence[Cell | Grid], error: DiceError) -> None:
 def note_caution(name: str, arguments: Sequence[Cell | Grid], text: str) -> None:
     """Lists a caution of this call."""
     _put_first(CAUTIONS, Caution(_call(name, arguments), text))
+
+
+@contextmanager
+def restored() -> Iterator[None]:
+    """Puts both lists back as they were, whatever is listed or cleared meanwhile."""
+    refused, cautioned = list(LATEST), list(CAUTIONS)
+    try:
+        yield
+    finally:
+        LATEST.clear()
+        LATEST.extend(refused)
+        CAUTIONS.clear()
+        CAUTIONS.extend(cautioned)
 
 
 def _put_first(entries: deque[Entry], entry: Entry) -> None:

@@ -60,10 +60,9 @@ class Caller:
     def _call(self, function: Function, arguments: list[object]) -> _Call:
         """Swaps the process's lists of refusals and cautions for this book's own while the call is made."""
         refused, cautioned = refusals.LATEST, refusals.CAUTIONS
-        outside = list(refused), list(cautioned)
-        refused.clear()
-        cautioned.clear()
-        try:
+        with refusals.restored():
+            refused.clear()
+            cautioned.clear()
             if function.volatile:
                 calls = [call for made in self._latest.values() for call in made]
                 refused.extendleft(dict.fromkeys(each for call in calls for each in call.listed_refusals))
@@ -73,11 +72,6 @@ class Caller:
                 raise CannotCompute(str(first))
             listed = ([], []) if function.volatile else (list(reversed(refused)), list(reversed(cautioned)))
             return _Call([list(row) for row in answer.rows], answer.cautions, *listed)
-        finally:
-            refused.clear()
-            cautioned.clear()
-            refused.extend(outside[0])
-            cautioned.extend(outside[1])
 
 
 def _with_dates(array: Array) -> Sequence[Sequence[object]]:

@@ -25,7 +25,7 @@ class Returns(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Game:
+class PayTable:
     """A roll, and the net win on some of its outcomes. Any other outcome loses the stake."""
 
     roll: Roll

@@ -14,7 +14,7 @@ from xldice.core.numbers import Rational, plain
 from xldice.core.roll import Roll, plain_dice
 from xldice.core.values import Outcome, shown
 from xldice.errors import BadValue, Impossible
-from xldice.games.paytable import Game
+from xldice.games.paytable import PayTable
 
 CATEGORY = "Games"
 Dice = Annotated[Whole | None, "How many dice. 3 if left out."]
@@ -36,14 +36,14 @@ def _pays(given: Range, dice: int) -> dict[Outcome, Any]:
     return pays
 
 
-def game(dice: int | None, faces: int | None, pays: Range, stake: Rational | None) -> Game:
+def game(dice: int | None, faces: int | None, pays: Range, stake: Rational | None) -> PayTable:
     """The carnival game, with the usual dice, pays and stake in place of any that are None."""
     dice, faces, stake = 3 if dice is None else dice, 6 if faces is None else faces, 1 if stake is None else stake
     at_least_one(dice=dice, faces=faces)
     if stake <= 0:
         raise Impossible(f"stake must be above 0, but it is {shown(stake)}")
     matches = Roll(tree.Call(pools.count, plain_dice(dice, faces), tree.Call(TESTS["="], tree.Constant(faces))))
-    return Game(matches, {count: plain(pay * stake) for count, pay in _pays(pays, dice).items()}, stake)
+    return PayTable(matches, {count: plain(pay * stake) for count, pay in _pays(pays, dice).items()}, stake)
 
 
 @worksheet(

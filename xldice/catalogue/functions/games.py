@@ -16,7 +16,7 @@ from xldice.core.values import shown
 from xldice.errors import BadValue, Impossible
 from xldice.games.battle import battle
 from xldice.games.fairness import fit
-from xldice.games.paytable import Game
+from xldice.games.paytable import PayTable
 
 
 @worksheet(
@@ -42,7 +42,7 @@ def dice_paytable(
     records = record_keys(pays, roll.text.fields if roll.text else ())
     spellings = {text.casefold(): text for text in (*roll.labels, *records.values())}
     listed: dict[Any, Any] = rekeyed(ranges.pay_table(pays, "pays", {*spellings, *records}), records, "pays")
-    game = Game(roll, {spellings.get(key, key): pay for key, pay in listed.items()})
+    game = PayTable(roll, {spellings.get(key, key): pay for key, pay in listed.items()})
     returns = game.returns()
     # An outcome out of reach is usual in a table shared by several games. These cases mean that it was misread.
     unreached = game.pays.keys() - set(exact.odds(roll).roll.outcomes)

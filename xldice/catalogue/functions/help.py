@@ -30,12 +30,12 @@ def dice_explain(roll: Annotated[Draft, "The roll to explain."]) -> str:
         with suppress(TooBig), budget.Budget(limits.SECOND / 4):
             exact.odds(root)
     except DiceError as error:
-        return f"Refused ({error.code}): {error}."
+        return _ended(f"Refused ({error.code}): {error}")
     words = explain(root)
     try:
         rolls.refuse_doubtful_number(root)
     except BadValue as error:
-        words = f"As an event: {words} As a roll it is refused: {error}."
+        words = _ended(f"As an event: {words} As a roll it is refused: {error}")
     return words if len(words) <= limits.CELL_TEXT else words[: limits.CELL_TEXT - 3] + "..."
 
 
@@ -78,3 +78,8 @@ def dice_check(
     # Those so far are about the call as a whole, such as a value that no roll uses.
     texts = [*cautions.so_far(), *raised][: limits.CAUTIONS_OF_A_CALL]
     return " ".join(f"Caution: {text}." for text in texts) or "ok"
+
+
+def _ended(sentence: str) -> str:
+    """With a full stop, unless it is a question."""
+    return sentence if sentence.endswith("?") else f"{sentence}."

@@ -1,8 +1,7 @@
 """What our own VBA calls. Users keep add-ins and workbooks that name these, so none may ever move or change form."""
 
 import inspect
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 import xlwings as xw
 
@@ -55,22 +54,10 @@ def preview(name: str, *arguments: object) -> Rows:
 
     Any #NUM! may come from its small budget alone, so such a result is #GETTING_DATA.
     """
-    with _unlisted(), budget.Budget(_PREVIEW_WORK):
+    with refusals.restored(), budget.Budget(_PREVIEW_WORK):
         rows = reply(name, *arguments)
     refused = any(type(cell) is int and cell == ERROR_NUMBERS["#NUM!"] for row in rows for cell in row)
     return [[NOT_READY]] if refused else rows
-
-
-@contextmanager
-def _unlisted() -> Iterator[None]:
-    errors, cautions = list(refusals.LATEST), list(refusals.CAUTIONS)
-    try:
-        yield
-    finally:
-        refusals.LATEST.clear()
-        refusals.LATEST.extend(errors)
-        refusals.CAUTIONS.clear()
-        refusals.CAUTIONS.extend(cautions)
 
 
 def _from_com(arguments: tuple[object, ...]) -> list[object]:
