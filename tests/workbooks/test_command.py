@@ -59,7 +59,7 @@ def test_the_command_writes_the_committed_workbooks_and_their_twins(tmp_path):
     out = tmp_path / "new folder" / "démos"
     run = [sys.executable, "-m", "xldice", "workbooks", "--out", out, "--excel"]
     done = subprocess.run(run, cwd=tmp_path, env=os.environ | {"PYTHONHASHSEED": "1"}, capture_output=True)
-    assert (done.returncode, done.stderr, done.stdout.count(b"Wrote ")) == (0, b"", 12)
+    assert (done.returncode, done.stderr, done.stdout.count(b"Wrote ")) == (0, b"", 2 * len(DEMOS))
     assert sorted(books.FOLDER.glob("*.xlsx")) == sorted(map(books.path, books.NAMES))
     for name in DEMOS:
         plain, twin = ((out / f"{name}{suffix}").read_bytes() for suffix in (".xlsx", ".xlsm"))

@@ -3,7 +3,7 @@
 import io
 import math
 import re
-from itertools import pairwise, product
+from itertools import product
 
 import numpy as np
 import openpyxl
@@ -54,6 +54,9 @@ def test_a_spill_and_its_chart_follow_a_larger_roll():
     peaked, blank, bad, _, apart = (line(reader(book), BENCH, "Compare", 0, series) for series in range(5))
     assert [point for point in peaked if point[1] != pytest.approx(1 / 4000)] == points([(500, 0.5 + 1 / 4000)])
     assert blank == bad == []
+    or_more = dict(line(reader(book), BENCH, "Compare", 1, 0))
+    assert or_more[500] == pytest.approx(0.5 + 1501 / 4000)
+    assert or_more == pytest.approx({x: (x <= 500) / 2 + (2001 - x) / 4000 for x in or_more})
     assert [point for point in apart if 900 < point[0] <= 5000] == [(901, 0), (5000, 0)]
     assert book["Compare"]["B30"].value.startswith("Drawn through the likeliest")
     assert '"oops"' in book["Compare"]["C12"].value
@@ -105,6 +108,42 @@ def test_another_carnival_game(running, tmp_path):
     assert running.value("Ruin!B5") == pytest.approx(r**20)
 
 
+@pytest.mark.parametrize(
+    ("name", "cleared"),
+    [
+        ("peter-and-colin", [("C11", "B5", "B12", "Colin's dice")]),
+        ("repeated-dice", [("C10", "B5", "B13", "Dice"), ("H10", "D16", "B13", "Trials")]),
+        ("carnival", [("C12", "B5", "B16", "Stake"), ("F11", "F25", "B16", "the pay in F11")]),
+        (
+            "table-games",
+            [
+                ("Risk!Q7", "Risk!C7", "Risk!P10", "Attack dice"),
+                ("Battle!C8", "Battle!E6", "Battle!B11", "Defenders"),
+                ("Fair die!R8", "Fair die!N10", "Fair die!P10", "Lowest face"),
+            ],
+        ),
+    ],
+)
+def test_a_cleared_input_is_asked_for(running, name, cleared):
+    """Calc hands over a blank as 0, which would give an error value or the answer to another question."""
+    running.open(books.path(name))
+    for typed, result, warning, label in cleared:
+        before, answer = running.value(typed), running.value(result)
+        running.fill(typed, [[""]])
+        assert (running.value(result), running.value(warning)) == ("", f"Type a number for {label}.")
+        running.fill(typed, [[before]])
+        assert (running.value(result), running.value(warning)) == (pytest.approx(answer), "")
+
+
+def test_a_pay_that_cannot_be_won_may_be_blank(running):
+    running.open(books.path("carnival"))
+    running.fill("F13:F15", [[""]] * 3)
+    running.type("F12", "10")
+    assert running.read("C13:C15") == [[pytest.approx(-10 / 216)], ["-5/108"], [pytest.approx(91 / 216)]]
+    assert running.value("Run!E7") == pytest.approx(-10 / 216)
+    assert running.state()["warnings"] == []
+
+
 def test_each_roll_is_drawn_on_its_own_outcomes(running, tmp_path):
     rolls = ["10d6/10", "d6!", "2*d6", "5", "-d6!", "(a: d6, b: d4)"]
     inputs = {f"C{row}": roll for row, roll in enumerate(rolls, 6)}
@@ -120,15 +159,17 @@ def test_each_roll_is_drawn_on_its_own_outcomes(running, tmp_path):
     assert (constant, record) == ([(5, 1)], [])
     assert running.value("C12").startswith("(a: d6, b: d4) is not drawn. It has no mean")
 
-    stairs, dots = (line(running.read, BENCH, "Compare", 1, series) for series in (4, 5))
-    assert dots == points((2 * face, (7 - face) / 6) for face in range(1, 7))
-    assert stairs == points((2 * face, (7 - face - drop) / 6) for face in range(1, 7) for drop in (0, 1))
-    assert all(a[0] == b[0] or a[1] == pytest.approx(b[1]) for a, b in pairwise(stairs))
+    d6_or_more = [(x, (6 - max(0, x % 6 - 1)) / 6 ** (x // 6 + 1)) for x in range(1, 18)]
+    assert line(running.read, BENCH, "Compare", 1, 1) == points(d6_or_more)
+    assert line(running.read, BENCH, "Compare", 1, 2) == points((x, (7 - math.ceil(x / 2)) / 6) for x in range(2, 13))
 
     faces = [(0, 2 / 6), (1, 2 / 6), (2, 1 / 6), (3, 0), (9, 0), (10, 1 / 6)]
     assert line(running.read, BENCH, "Custom faces") == points(faces)
     assert "left out" in running.value("Custom faces!B5")
     assert running.read("Pools!C9:C11") == [[pytest.approx(0.3)], [""], [pytest.approx(1 - 0.7**3)]]
+    running.type("Pools!C5", "@1d10+@2")
+    assert running.value("Pools!C7").startswith("No cell has a chance")
+    assert running.read("Pools!C9:D9") == [["-", "-"]]
 
 
 def test_an_empty_bench_fills_again(running):
@@ -139,7 +180,7 @@ def test_an_empty_bench_fills_again(running):
     for row, roll in enumerate(["=d2000", "d1000000", "1-6", "oops", "D66", "2d6!k1"], 6):
         running.type(f"C{row}", roll)
     assert running.read("C6:D8") == [["=d2000", 1000.5], ["d1000000", 500000.5], ["1-6", -5]]
-    assert running.value("D9").code == "#VALUE!"
+    assert running.read("D9:J9") == [["-"] * 7]
     assert running.value("C12") == "d1000000 (and 1 more) is not drawn. It has too many outcomes to list."
     assert running.read("Exactly!B2007:C2008") == [pytest.approx([2000, 1 / 2000]), ["", ""]]
     assert {y for _, y in line(running.read, BENCH, "Compare")} == {1 / 2000}
@@ -186,7 +227,15 @@ def test_a_bad_bet_spoils_only_its_row(running, tmp_path):
 
 
 def test_another_par_sheet(running, tmp_path):
-    inputs = {"C9": "3d4", "K22": "match(throw)=3 and throw>3", "D13": "2.5", "C14": "pays(tripel, 30)", "D15": ""}
+    inputs = {
+        "C9": "3d4",
+        "K22": "match(throw)=3 and throw>3",
+        "D13": "'2.5",
+        "C14": "pays(tripel, 30)",
+        "D15": "",
+        "D23": "-3",
+        "C23": "single(1)",
+    }
     inputs |= dict.fromkeys(["B16", "C16", "D16", "C17", "B18", "D19", "D20"], "")
     inputs |= {"C18": "pays(shows(4)>=2, 5)", "C21": "throw>6", "C22": "pays(d6=6, 4)"}
     books.edited(running, "table-games", tmp_path, {f"Par sheet!{at}": text for at, text in inputs.items()})
@@ -200,9 +249,9 @@ def test_another_par_sheet(running, tmp_path):
     expected = [13.5, wins.mean(), wins.std(), (wins > 0).mean(), -wins.mean() / 13.5]
     assert running.read("Par sheet!D28:H28") == [pytest.approx(expected)]
     assert running.value("Par sheet!B5") == pytest.approx(expected[-1])
-    notes = [note for (note,) in running.read("Par sheet!I12:I22")]
+    notes = [note for (note,) in running.read("Par sheet!I12:I23")]
     assert notes[:7] == ["", "", "refused", "not staked", "", "no net win", ""]
-    assert notes[-2:] == ["never loses", "ignores throw"]
+    assert notes[-3:] == ["never loses", "ignores throw", "bad stake"]
     assert re.match(r'Row 14 is left out\. Refused .*"tripel"', running.value("Par sheet!B30"))
-    running.fill("Par sheet!C12:D22", [["-1", 2]] + [["", ""]] * 10)
+    running.fill("Par sheet!C12:D23", [["-1", 2]] + [["", ""]] * 11)
     assert running.read("Par sheet!D28:H28") == [[2, -2, 0, 0, 1]]

@@ -4,11 +4,13 @@ from openpyxl import Workbook
 from openpyxl.utils import get_column_letter
 
 from xldice.books.demos import charts, goal, style
+from xldice.books.demos.chart_data import ChartData
 from xldice.books.demos.charts import Axis
 from xldice.books.demos.curves import ENDLESS_NOTE, Curve, curve_notes
-from xldice.books.demos.page import Page, new_book, why_no_number
+from xldice.books.demos.formulas import first_that_holds, why_no_mean
+from xldice.books.demos.page import Page, new_book
 from xldice.books.demos.style import CHANCE, DECIMAL, GENERAL, figure
-from xldice.books.demos.tables import DISTRIBUTION, ChartData, Table, growing_table
+from xldice.books.demos.tables import DISTRIBUTION, Table, growing_table
 
 _ROLLS = ("d12", "2d6", "3d4", "2d12kh1", "d8!", "2d6ro<=2")
 _ROWS = range(6, 6 + len(_ROLLS))
@@ -35,7 +37,7 @@ def build() -> Workbook:
     for view in _VIEWS:
         _comparison(book, view)
     tables = _own_tables(front)
-    data = ChartData(book, 53)
+    data = ChartData(book)
     _comparison_charts(front, data, tables)
     goal.chart(winner, data)
     _custom_chart(custom, data)
@@ -43,9 +45,8 @@ def build() -> Workbook:
 
 
 def _statistics(arguments: str) -> str:
-    """As a row. A refusal has no second column, and asking for one would turn its error value into another."""
-    mean = f"DICE_MEAN({arguments})"
-    return f"IF(ISERROR({mean}),{mean},TRANSPOSE(INDEX(DICE_STATS({arguments}),0,2)))"
+    """A formula for the row of `_STATISTICS`, or dashes if the roll has no mean."""
+    return f'IF(ISERROR(DICE_MEAN({arguments})),"-",TRANSPOSE(INDEX(DICE_STATS({arguments}),0,2)))'
 
 
 def _rolls(page: Page) -> None:
@@ -80,9 +81,9 @@ def _comparison(book: Workbook, view: str) -> None:
     subtitle = "The rolls of the first sheet that its charts draw. The table grows with them."
     page = Page(book, view.capitalize(), _VIEWS[view], subtitle, [12, *[17] * len(_ROLLS)])
     page.freeze("A7")
-    call = f'DICE_COMPARE(Sound_rolls,"{view}")'
+    call = f'DICE_COMPARE(Drawn_rolls,"{view}")'
     columns = [("", GENERAL), *[("", CHANCE)] * len(_ROLLS)]
-    growing_table(page, 2, 5, call, columns, unused='COUNTIF(Sound_rolls,"?*")=0')
+    growing_table(page, 2, 5, call, columns, unused='COUNTIF(Drawn_rolls,"?*")=0')
 
 
 def _own_tables(front: Page) -> list[Table]:
@@ -100,31 +101,33 @@ def _own_tables(front: Page) -> list[Table]:
 def _comparison_charts(front: Page, data: ChartData, tables: list[Table]) -> None:
     """One bad roll must not spoil the others, so only those with a mean and a table are drawn and compared."""
     rolls = [front.ref(f"C{row}") for row in _ROWS]
-    is_sound = [f"COUNT({front.ref(f'D{row}')},{table.corner})=2" for row, table in zip(_ROWS, tables, strict=True)]
-    sound = data.cells("Sound roll", [f'IF({ok},{roll},"")' for ok, roll in zip(is_sound, rolls, strict=True)], GENERAL)
-    data.page.name(sound.cells(), "Sound_rolls")
-    legend = data.column("Legend", f'IF({sound.cells()}="","(none)",{sound.cells()})', GENERAL, len(_ROLLS))
-    rest = f'IFERROR(INDEX({front.ref("H6:H11")},MATCH(TRUE,Sound_rolls<>"",0)),0)'
+    if_drawn = [
+        f'IF(COUNT({front.ref(f"D{row}")},{table.corner})=2,{roll},"")'
+        for row, roll, table in zip(_ROWS, rolls, tables, strict=True)
+    ]
+    drawn = data.formulas("Drawn roll", if_drawn, GENERAL)
+    data.page.name(drawn.cells(), "Drawn_rolls")
+    legend = data.array("Legend", f'IF({drawn.cells()}="","(none)",{drawn.cells()})', GENERAL, len(_ROLLS))
+    first_median = f'IFERROR(INDEX({front.ref("H6:H11")},MATCH(TRUE,Drawn_rolls<>"",0)),0)'
     curves, exactly, at_least = [], [], []
     for place, (roll, table, colour) in enumerate(zip(rolls, tables, style.SERIES, strict=True)):
-        curves.append(curve := Curve(data, table, roll, f'{data.page.ref(sound.cell(place))}<>""', rest))
+        curves.append(curve := Curve(data, table, roll, f'{data.page.ref(drawn.cell(place))}<>""', first_median))
         name = f"={data.page.ref(legend.cell(place))}"
         exactly.append(curve.exactly(name, colour))
-        at_least += curve.at_least(name, colour)
+        at_least.append(curve.at_least(name, colour))
     charts.lines(front, "B13:J29", _VIEWS["exactly"], Axis(), charts.SMALL_CHANCES, exactly)
     charts.lines(front, "L13:R29", _VIEWS["at least"], Axis(), charts.ALL_CHANCES, at_least)
     curve_notes(front, "B30", curves)
     endless = "SUMPRODUCT(ISNUMBER(D6:D11)*(ISTEXT(G6:G11)+ISTEXT(J6:J11)))"
-    endless = f'=IF({endless},"{ENDLESS_NOTE}","")'
-    front.formula("R30", endless, style.NOTE.but(align="right"))
+    front.formula("R30", f'=IF({endless},"{ENDLESS_NOTE}","")', style.NOTE.but(align="right"))
     _left_out(front)
 
 
 def _left_out(page: Page) -> None:
-    is_left_out = '(TRIM(Rolls)<>"")*(Sound_rolls="")'
+    is_left_out = '(TRIM(Rolls)<>"")*(Drawn_rolls="")'
     first = f"MATCH(1,{is_left_out},0)"
     roll = f"INDEX(Rolls,{first})"
-    why = f'IF(ISNUMBER(INDEX(D6:D11,{first})),"It has too many outcomes to list.",{why_no_number(roll)})'
+    why = f'IF(ISNUMBER(INDEX(D6:D11,{first})),"It has too many outcomes to list.",{why_no_mean(roll)})'
     more = f'IF(SUM({is_left_out})>1," (and "&(SUM({is_left_out})-1)&" more)","")'
     page.array("C12", f'=IF(ISNUMBER({first}),{roll}&{more}&" is not drawn. "&{why},"")', style.WARNING)
 
@@ -140,16 +143,16 @@ def _custom_faces(book: Workbook) -> Table:
     page.text_input("F6:L6", ["4d{@1:@2}kh3"])
     page.merge("F6:L6")
     page.name("F6", "Custom_roll")
-    values = _CUSTOM_ROLL
     page.cautions(f'IF(Custom_roll="",0,Custom_roll),{_CUSTOM_DIE}')
     halves = 'SUMPRODUCT((Faces&Weights<>"")*(1-ISNUMBER(Faces)*ISNUMBER(Weights)))'
     page.formula("B5", f'=IF({halves},"A row without both a face and a weight is left out.","")', style.WARNING)
-    page.long_text("E7:L9", f"=DICE_EXPLAIN({values})")
-    page.colour_if("E7", 'LEFT(E7,7)="Refused"', style.RED)
+    page.long_text("E7:L9", f"=DICE_EXPLAIN({_CUSTOM_ROLL})")
+    is_refused = 'LEFT(E7,7)="Refused"'
+    page.colour_if("E7", is_refused, style.RED)
     page.headers("E10:K10", _STATISTICS, left=0)
-    page.array("E11:K11", f"={_statistics(values)}", _TIDY)
+    page.array("E11:K11", f"={_statistics(_CUSTOM_ROLL)}", _TIDY)
     page.paint("E11:G11", _TIDY.but(number=_MOMENT))
-    return growing_table(page, 14, 5, f"DICE_DIST({values})", DISTRIBUTION)
+    return growing_table(page, 14, 5, f"DICE_DIST({_CUSTOM_ROLL})", DISTRIBUTION, unused=is_refused)
 
 
 def _custom_chart(table: Table, data: ChartData) -> None:
@@ -168,15 +171,24 @@ def _pools(book: Workbook) -> None:
     page.text_input("C5:L5", ["count(@1d10,>=8)>=@2"])
     page.merge("C5:L5")
     page.name("C5", "Event")
-    page.cautions('IF(Event="",0,Event),B11,C8')
-    page.formula("C6", "=DICE_EXPLAIN(Event,B11,C8)", style.NOTE)
-    page.formula("B6", '="Pool "&B11&", target "&C8', style.NOTE)
+    # The words are for one cell of the table, whose pool or target may have been cleared.
+    pool, target = 'IF(B11="",3,B11)', 'IF(C8="",1,C8)'
+    sample = f'Event&"",{pool},{target}'
+    page.cautions(sample)
+    page.formula("B6", f'="Pool "&{pool}&", target "&{target}', style.NOTE)
+    page.formula("C6", f'=IF(TRIM(Event)="","",DICE_EXPLAIN({sample}))', style.NOTE)
     page.colour_if("C6", 'LEFT(C6,7)="Refused"', style.RED)
-    page.height(7, 6)
+    dashes = 'COUNTIF(C9:L23,"-")'
+    faults = {
+        'TRIM(Event)=""': '"Type an event."',
+        f"AND({dashes},COUNT(C9:L23)=0)": '"No cell has a chance. An event is a test, such as @1d10>=@2."',
+        dashes: '"A dash is refused, or too much work. Type =DICE_WHY() in a free cell to read why."',
+    }
+    page.formula("C7", f"={first_that_holds(faults)}", style.WARNING)
     page.text("B8", "Pool \\ target", style.HEADER)
     page.amount_input("C8:L8", range(1, 11), -1_000_000, 1_000_000)
     page.whole_input("B9:B23", range(1, 16), 0, 1000)
-    page.array("C9:L23", '=IF((B9:B23="")+(C8:L8=""),"",DICE_PROB(Event&"",B9:B23,C8:L8))')
+    page.array("C9:L23", '=IF((B9:B23="")+(C8:L8=""),"",IFERROR(DICE_PROB(Event&"",B9:B23,C8:L8),"-"))')
     page.heat("C9:L23")
     ideas = "Also try count(@1d6!,>=5)>=@2 for dice that explode, or match(@1d10)>=@2 for sets alike."
     page.text("B24", ideas, style.NOTE)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from openpyxl import Workbook
 
 from xldice.books.demos import charts, style
-from xldice.books.demos.page import ROW_POINTS, Page, why_no_number
+from xldice.books.demos.chart_data import ChartData
+from xldice.books.demos.formulas import first_that_holds, why_no_mean
+from xldice.books.demos.page import ROW_POINTS, Page
 from xldice.books.demos.style import GENERAL, PERCENT, figure
-from xldice.books.demos.tables import ChartData
 
 _ONE_LINE = 62
 _SPARE_ROWS = 4
@@ -97,15 +98,25 @@ def sheet(book: Workbook, game: str, how: str, bets: Sequence[Bet]) -> Edges:
         page.answer(columns, 5, f'=IF(COUNT({edges}),{pick}({edges}),"")', PERCENT, caption)
     bad = f'MATCH("left out",{edges},0)'
     rule, pay = f"INDEX({rules},{bad})", f"INDEX({pays},{bad})"
-    why = why_no_number(f"{rule},{_odds(pay, f'INDEX({to},{bad})')}")
-    why = f'IF(AND({pay}="",ISNUMBER(FIND("@1",{rule}))),"It needs a pay.",{why})'
-    why = f'IF(TRIM({rule})="","It needs a net win.",{why})'
-    left_out = f'=IF(ISNUMBER({bad}),"Row "&(ROW(B9)+{bad})&" is left out. "&{why},"")'
-    page.long_text(f"B{bottom + 2}:J{bottom + 3}", left_out)
-    page.paint(f"B{bottom + 2}", style.WARNING.but(wrap=True, top=True))
+    reasons = {
+        f'TRIM({rule})=""': '"It needs a net win."',
+        f'AND({pay}="",ISNUMBER(FIND("@1",{rule})))': '"It needs a pay."',
+    }
+    why = first_that_holds(reasons, otherwise=why_no_mean(f"{rule},{_odds(pay, f'INDEX({to},{bad})')}"))
+    say_left_out(page, bottom + 2, f"ROW(B9)+{bad}", why)
     note = "The edge is the share of each stake that the house keeps. A name with “or” is a bet on just one of the two."
     page.text(f"B{bottom + 1}", note, style.NOTE)
     return Edges(page, f"J5:J{bottom}", names, edges)
+
+
+def say_left_out(page: Page, row: int, bad_row: str, why: str) -> None:
+    """Says in `row` why a bet is left out, and points there from the headlines.
+
+    `bad_row` is a formula for the row of that bet, or for an error value if there is none.
+    """
+    words = f'=IF(ISNUMBER({bad_row}),"Row "&({bad_row})&" is left out. "&{why},"")'
+    page.long_text(f"B{row}:J{row + 1}", words, style.WARNING)
+    page.formula("B8", f'=IF(B{row}="","","A bet is left out. The reason is under the table.")', style.WARNING)
 
 
 def named(names: str) -> str:
@@ -114,7 +125,7 @@ def named(names: str) -> str:
 
 
 def _odds(pays: str, to: str) -> str:
-    """As text, 7/6 stays exact. A blank "to" is 1."""
+    """A formula for the pay as text, so that 7/6 stays exact. A blank "to" is 1."""
     return f'IF({pays}="","",{pays}&"/"&IF({to}="",1,{to}))'
 
 
@@ -132,6 +143,6 @@ def chart(drawn: Edges, data: ChartData) -> None:
     """A bet with no price has no name on the chart either, or it would look fair."""
     page = drawn.page
     names, edges, count = page.ref(drawn.names), page.ref(drawn.edges), len(page.cells(drawn.edges))
-    labels = data.add(page.sheet.title, f'IF(ISNUMBER({edges}),{named(names)},"")', GENERAL, count)
-    values = data.add("House edge", f"IF(ISNUMBER({edges}),{edges},0)", PERCENT, count)
+    labels = data.series(page.sheet.title, f'IF(ISNUMBER({edges}),{named(names)},"")', GENERAL, count)
+    values = data.series("House edge", f"IF(ISNUMBER({edges}),{edges},0)", PERCENT, count)
     charts.bars(page, drawn.chart, "House edge", labels, values, "0%")

@@ -7,7 +7,6 @@ from typing import Any, Literal
 from openpyxl.chart import BarChart, Reference, ScatterChart, Series
 from openpyxl.chart.axis import ChartLines
 from openpyxl.chart.data_source import AxDataSource, StrRef
-from openpyxl.chart.legend import LegendEntry
 from openpyxl.chart.marker import Marker
 from openpyxl.chart.series import SeriesLabel
 from openpyxl.chart.shapes import GraphicalProperties
@@ -30,8 +29,7 @@ class Line:
     x: str
     y: str
     colour: str
-    drawn: Literal["dots and line", "line", "dashes", "dots", "small dots"] = "dots and line"
-    in_legend: bool = True
+    drawn: Literal["dots and line", "line", "dashes", "dots"] = "dots and line"
 
 
 @dataclass(frozen=True)
@@ -66,7 +64,6 @@ def lines(
 ) -> None:
     """`right` is a second y axis and the lines that it measures."""
     chart = _scatter(x, y, drawn)
-    chart.legend.legendEntry = [LegendEntry(at, delete=True) for at, line in enumerate(drawn) if not line.in_legend]
     if right:
         second = _scatter(Axis(), *right)
         second.x_axis.axId, second.y_axis.axId, second.x_axis.crossAx, second.y_axis.crossAx = 30, 40, 40, 30
@@ -121,7 +118,7 @@ def _scatter(x: Axis, y: Axis, drawn: Sequence[Line]) -> Any:
 def _series(line: Line) -> Any:
     series = Series(Reference(range_string=line.y), Reference(range_string=line.x))
     series.tx, series.smooth, series.marker = _label(line.name), False, Marker("none")
-    series.graphicalProperties = _stroke(None if line.drawn in ("dots", "small dots") else line.colour, 1.75)
+    series.graphicalProperties = _stroke(None if line.drawn == "dots" else line.colour, 1.75)
     if line.drawn == "dashes":
         series.graphicalProperties.line.prstDash = "sysDash"
     elif line.drawn != "line":

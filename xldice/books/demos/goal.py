@@ -3,11 +3,13 @@
 from openpyxl import Workbook
 
 from xldice.books.demos import charts, style
+from xldice.books.demos.chart_data import ChartData
 from xldice.books.demos.charts import Axis
 from xldice.books.demos.curves import Curve, curve_notes
+from xldice.books.demos.formulas import first_that_holds, refusal
 from xldice.books.demos.page import Page, whole_numbers
 from xldice.books.demos.style import DECIMAL, GENERAL, PERCENT, figure
-from xldice.books.demos.tables import DISTRIBUTION, ChartData, Table, growing_table
+from xldice.books.demos.tables import DISTRIBUTION, Table, growing_table
 
 _TARGETS = ["mean", "10", "min", "2", "max", "18", ">=12", "35%"]
 _TARGET_ROWS = range(10, 16)
@@ -41,8 +43,8 @@ def _targets(page: Page) -> None:
     page.headers("B9:D9", ["Measure", "Wanted", None], left=3)
     page.text_input("B10:C15", _TARGETS)
     for row in _TARGET_ROWS:
-        sound = f'IF(ISNUMBER(INDEX(DICE_FIND("d6",B{row}:C{row}),2,2)),"in use","left out")'
-        page.array(f"D{row}", f'=IF(TRIM(B{row}&C{row})="","",{sound})', style.CODE.but(indent=1))
+        verdict = f'IF(ISNUMBER(INDEX(DICE_FIND("d6",B{row}:C{row}),2,2)),"in use","left out")'
+        page.array(f"D{row}", f'=IF(TRIM(B{row}&C{row})="","",{verdict})', style.CODE.but(indent=1))
     page.colour_if("D10:D15", 'D10="left out"', style.RED)
     page.text("B17:D29", _HELP, style.PARAGRAPH.but(size=10))
     page.merge("B17:D29")
@@ -60,7 +62,7 @@ def _candidates(page: Page) -> None:
 
 
 def _is_refused(candidates: str) -> str:
-    """Not by DICE_EXPLAIN: with a sweep of text inside the grid, Calc takes the cells that read it for a circle."""
+    """An array formula for which are no number or roll. With DICE_EXPLAIN, Calc would report a circular reference."""
     return f'ISERROR(DICE_MEAN(IF(TRIM({candidates})="","0",{candidates})))'
 
 
@@ -85,13 +87,9 @@ def _faults(page: Page) -> None:
         'COUNTIF(D10:D15,"left out")': '"A target needs a measure and a value, and a chance is at most 100%."',
         f'AND(TRIM(Pattern)<>"",OR({_is_refused("F13:H26")}))': '"A candidate that is no number or roll is left out."',
     }
-    formula = '""'
-    for condition, text in reversed(faults.items()):
-        formula = f"IF({condition},{text},{formula})"
-    page.array("B8", f"={formula}", style.WARNING.but(size=9))
-    words = 'DICE_EXPLAIN(Pattern&"",F13&"",G13&"",H13&"")'
-    page.long_text("B30:H32", f'=IF(AND(J6="",TRIM(Pattern)<>""),IF(LEFT({words},7)="Refused",{words},""),"")')
-    page.paint("B30", style.WARNING.but(size=9, wrap=True, top=True))
+    page.array("B8", f"={first_that_holds(faults)}", style.WARNING.but(size=9))
+    why = refusal('Pattern&"",F13&"",G13&"",H13&""', otherwise="")
+    page.long_text("B30:H32", f'=IF(AND(J6="",TRIM(Pattern)<>""),{why},"")', style.WARNING.but(size=9))
 
 
 def chart(table: Table, data: ChartData) -> None:

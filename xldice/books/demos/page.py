@@ -1,7 +1,7 @@
 """One sheet of a demo: its banner, its inputs and its formulas."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from textwrap import wrap
 from typing import Any, NamedTuple
@@ -22,6 +22,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from xldice import limits
 from xldice.books.demos import style
+from xldice.books.demos.formulas import first_that_holds
 from xldice.books.demos.style import Look
 from xldice.books.finish import Spill, put_text
 from xldice.catalogue import FUNCTIONS
@@ -58,13 +59,6 @@ def whole_numbers(count: int, separator: str) -> str:
     return f"{{{separator.join(map(str, range(1, count + 1)))}}}"
 
 
-def why_no_number(arguments: str) -> str:
-    """A formula for the reason why a roll has no mean. DICE_EXPLAIN knows it only if the roll itself is refused."""
-    words = f"DICE_EXPLAIN({arguments})"
-    other = "It has no mean: it may give labels or records, or be too much work. =DICE_WHY() in a free cell says which."
-    return f'IF(LEFT({words},7)="Refused",{words},"{other}")'
-
-
 def _corner(at: str) -> str:
     return at.partition(":")[0]
 
@@ -96,7 +90,7 @@ class Page:
             self.height(row, points)
 
     def ref(self, at: str) -> str:
-        """As another sheet or a chart names it."""
+        """The absolute address with the sheet's name, as another sheet or a chart needs it."""
         return f"{quote_sheetname(self.sheet.title)}!{absolute_coordinate(at)}"
 
     def name(self, at: str, name: str) -> None:
@@ -109,7 +103,8 @@ class Page:
         return [self.sheet[address] for row in rows_from_range(at) for address in row]
 
     def paint(self, at: str, look: Look) -> None:
-        """openpyxl is slow to look up a style, so each look is applied once and then copied."""
+        """Gives cells a look."""
+        # openpyxl is slow to look up a style, so each look is applied once and then copied.
         if look not in self._styles:
             sample: Any = Cell(self.sheet, 1, 1)
             look.apply(sample)
@@ -132,7 +127,7 @@ class Page:
             self.sheet[_corner(at)] = content
 
     def texts(self, at: str, contents: Sequence[Content], look: Look = style.LABEL) -> None:
-        """One for each cell, row by row."""
+        """A `text` for each cell, row by row."""
         self.paint(at, look)
         for cell, content in zip(self.cells(at), contents, strict=False):
             self.text(cell.coordinate, content, look)
@@ -141,19 +136,20 @@ class Page:
         self.text(at, text, style.HEADING)
 
     def headers(self, at: str, texts: Sequence[Content], *, left: int = 1) -> None:
-        """The first `left` of them stand over text, and the rest over numbers."""
+        """A row of column headers. The first `left` of them stand over text, and the rest over numbers."""
         self.texts(at, texts, style.HEADER)
         for cell in self.cells(at)[:left]:
             self.paint(cell.coordinate, style.ROW_HEADER)
 
-    def long_text(self, at: str, formula: str) -> None:
-        """An ordinary formula, since merged cells cannot hold an array."""
-        self.paint(at, style.PARAGRAPH)
+    def long_text(self, at: str, formula: str, look: Look = style.PARAGRAPH) -> None:
+        """Text wrapped over merged cells. It is an ordinary formula, since they cannot hold an array."""
+        self.paint(at, look.but(wrap=True, top=True))
         self.sheet[_corner(at)] = formula
         self.height(self.sheet[_corner(at)].row, ROW_POINTS)
         self.merge(at)
 
     def formula(self, at: str, formula: str, look: Look = style.FIGURE) -> None:
+        """An ordinary formula, or a `spill` if it calls one of our functions."""
         if _OUR_CALL.search(formula):
             self.spill(at, formula, look)
         else:
@@ -161,18 +157,20 @@ class Page:
             self.sheet[_corner(at)] = formula
 
     def spill(self, at: str, formula: str, look: Look = style.FIGURE) -> None:
+        """A dynamic array formula, which takes as many cells as its result needs."""
         self.paint(at, look)
         self.sheet[_corner(at)] = Spill(formula)
 
     def array(self, at: str, formula: str, look: Look = style.FIGURE) -> None:
-        """For a result that is sometimes one blank: Calc would not let that grow back."""
+        """An array formula over just these cells. Calc would not let a spill that was once one blank grow back."""
         self.paint(at, look)
         self.sheet[_corner(at)] = ArrayFormula(at, formula)
 
-    def fraction(self, at: str, arguments: str, room: int, look: Look = style.LABEL) -> None:
-        """A fraction that ran out of its cells would read as another one."""
+    def fraction(self, at: str, arguments: str, room: int, look: Look = style.LABEL, *, unless: str) -> None:
+        """DICE_FRACTION, if it has at most `room` characters, or a blank while the formula `unless` holds."""
+        # Cut short, it would read as another fraction.
         call = f"DICE_FRACTION({arguments})"
-        self.formula(at, f'=IF(LEN({call})>{room},"too long to show",{call})', look)
+        self.formula(at, f'=IF({unless},"",IF(LEN({call})>{room},"too long to show",{call}))', look)
 
     def cautions(self, arguments: str, names: str = "") -> None:
         """Shows what DICE_CHECK finds, just above the inputs. `names` is a range that says which roll each is about."""
@@ -181,6 +179,15 @@ class Page:
         shown = f'{names}&". "&{check}' if names else check
         self.array("B4", f'=_xlfn.TEXTJOIN(" ",TRUE,IF(LEFT({check},2)="ok","",{shown}))', style.CAUTION)
         self.height(4, 14)
+
+    def required(self, at: str, labels: Mapping[str, str]) -> str:
+        """A red line that asks for the first input that is blank, from each one's name or address to its label.
+
+        Gives a formula, for any sheet, that holds while one is.
+        """
+        asks = {f'TRIM({cell})=""': f'"Type a number for {label}."' for cell, label in labels.items()}
+        self.formula(at, f"={first_that_holds(asks)}", style.WARNING)
+        return f'{self.ref(at)}<>""'
 
     def answer(self, columns: str, row: int, formula: str, number: str, caption: str) -> None:
         """A large figure in two rows, over its caption. Merged cells cannot hold an array, so it quotes a cell."""
@@ -198,11 +205,11 @@ class Page:
         """Bounds that are formulas need a `hint` that says them in words."""
         rule = DataValidation("whole", str(least), str(most), operator="between")
         hint = hint or f"Type a whole number from {least:,} to {most:,}."
-        self._input(at, values, style.INPUT.but(number=style.WHOLE), rule, hint, name)
+        self._input(at, values, style.INPUT.but(number=style.WHOLE, shrink=True), rule, hint, name)
 
     def amount_input(self, at: str, values: Sequence[Content], least: float, most: int, name: str = "") -> None:
         rule = DataValidation("decimal", str(least), str(most), operator="between")
-        self._input(at, values, style.INPUT, rule, f"Type a number from {least:,} to {most:,}.", name)
+        self._input(at, values, style.INPUT.but(shrink=True), rule, f"Type a number from {least:,} to {most:,}.", name)
 
     def text_input(self, at: str, values: Sequence[Content], name: str = "", look: Look = style.INPUT) -> None:
         """Formatted as Text, or a roll such as 1-6 would become a date and =d20+5 a formula."""
@@ -248,10 +255,14 @@ class Page:
             self.name(at, name)
 
     def colour_if(self, at: str, condition: str, colour: str) -> None:
-        """`condition` is written for the first cell. It cannot call our functions, which Calc would not find."""
+        """Colours text where `condition`, written for the first cell, holds. In Calc it cannot call our functions."""
         self.sheet.conditional_formatting.add(
             at, Format("expression", formula=[condition], dxf=DifferentialStyle(Font(color=colour)))
         )
+
+    def hide_errors(self, at: str) -> None:
+        """For a table whose fault is told in words beside it."""
+        self.colour_if(at, f"ISERROR({_corner(at)})", style.WHITE)
 
     def number_if(self, at: str, condition: str, number: str) -> None:
         """As `colour_if`, for a number format that every spreadsheet has built in."""

@@ -3,8 +3,9 @@
 from openpyxl import Workbook
 
 from xldice.books.demos import style
-from xldice.books.demos.bets import Edges, named
-from xldice.books.demos.page import ROW_POINTS, Page, Rule, why_no_number
+from xldice.books.demos.bets import Edges, named, say_left_out
+from xldice.books.demos.formulas import first_that_holds, why_no_mean
+from xldice.books.demos.page import ROW_POINTS, Page, Rule
 from xldice.books.demos.style import CHANCE, DECIMAL, PERCENT, figure
 
 _RULES = [
@@ -46,11 +47,8 @@ def sheet(book: Workbook) -> Edges:
     _whole_layout(page)
     page.cautions(f"{_ROLLS},{_WITH_THROW}", named(_NAMES))
     bad = f'MATCH("refused",{_NOTES},0)'
-    why = why_no_number(f'INDEX({_ROLLS},{bad})&"",{_WITH_THROW}')
-    left_out = f'"Row "&(ROW(B{_HEADER})+{bad})&" is left out. "&{why}'
-    page.long_text(f"B{_ALL + 2}:L{_ALL + 3}", f'=IF(COUNTIF({_NOTES},"refused"),{left_out},"")')
-    page.paint(f"B{_ALL + 2}", style.WARNING.but(wrap=True, top=True))
-    page.formula("B8", f'=IF(B{_ALL + 2}="","","A bet is left out. The reason is under the table.")', style.WARNING)
+    why = why_no_mean(f'INDEX({_ROLLS},{bad})&"",{_WITH_THROW}')
+    say_left_out(page, _ALL + 2, f"ROW(B{_HEADER})+{bad}", f'IF(TRIM(The_throw)="","It needs a throw.",{why})')
     note = "Mean win and its deviation are for the whole stake. The edge is the share of it that the house keeps."
     page.text(f"B{_ALL + 1}", note, style.NOTE)
     return Edges(page, "J5:L18", f"B{_TOP}:B{_ALL}", f"H{_TOP}:H{_ALL}")
@@ -67,42 +65,42 @@ def _bets(page: Page) -> None:
     for row in range(_TOP, _BOTTOM + 1):
         roll, edge = f'C{row}&""', f"H{row}"
         mean, stdev, wins = (f'INDEX(DICE_PARSHEET(The_throw&"",{roll},Bet_rules),2,{column})' for column in (3, 4, 5))
-        staked = f"AND(ISNUMBER({edge}),N(D{row})>0)"
+        staked = f"AND(ISNUMBER({edge}),IFERROR(D{row}+0,0)>0)"
         page.formula(edge, f'=IF(TRIM({roll})="","",IFERROR(-{mean},""))', figure(PERCENT).but(bold=True, shrink=True))
         page.formula(f"E{row}", f'=IF({staked},-{edge}*D{row},"")', _MONEY)
         page.formula(f"F{row}", f'=IF({staked},{stdev}*D{row},"")', _MONEY)
         page.formula(f"G{row}", f'=IF(ISNUMBER({edge}),{wins},"")', figure(CHANCE).but(shrink=True))
-        note = '""'
-        # The last that holds is shown. A bet that can be read without the throw does not use it.
-        for condition, text in {
-            f'E{row}=""': "not staked",
-            f"DICE_PERCENTILE({roll},0,{_WITH_THROW})>=0": "never loses",
-            f'LEFT(DICE_EXPLAIN({roll},Bet_rules),7)<>"Refused"': "ignores throw",
-            f'{edge}=""': "refused",
-            f'TRIM({roll})=""': "no net win",
-            f'TRIM(B{row}&C{row}&D{row})=""': "",
-        }.items():
-            note = f'IF(IFERROR({condition},FALSE),"{text}",{note})'
-        page.formula(f"I{row}", f"={note}", style.CAUTION.but(indent=1))
+        notes = {
+            f'TRIM(B{row}&C{row}&D{row})=""': '""',
+            f'TRIM({roll})=""': '"no net win"',
+            f'{edge}=""': '"refused"',
+            f'AND(TRIM(D{row})<>"",IFERROR(D{row}+0,-1)<0)': '"bad stake"',
+            # A bet that can be read without the throw does not use it.
+            f'LEFT(DICE_EXPLAIN({roll},Bet_rules),7)<>"Refused"': '"ignores throw"',
+            f"IFERROR(DICE_PERCENTILE({roll},0,{_WITH_THROW})>=0,FALSE)": '"never loses"',
+            f'E{row}=""': '"not staked"',
+        }
+        page.formula(f"I{row}", f"={first_that_holds(notes)}", style.CAUTION.but(indent=1))
         page.height(row, ROW_POINTS + 2)
-    page.colour_if(_NOTES, f'I{_TOP}="refused"', style.RED)
+    page.colour_if(_NOTES, f'OR(I{_TOP}="refused",I{_TOP}="bad stake")', style.RED)
     page.colour_if(_NOTES, f'I{_TOP}="not staked"', style.GREY)
 
 
 def _whole_layout(page: Page) -> None:
-    """Of the bets that have a price and a stake."""
+    """The total row and the headlines, of the bets that have a price and a stake."""
     count = f"COUNT({_MEANS})"
     # Beside a net win that is a plain number, the stake would be taken for the net win.
     rolls = f'IF(ISNUMBER({_ROLLS}+0),{_ROLLS}&"+0",{_ROLLS})'
-    layout = f'DICE_PARSHEET(The_throw&"",IF(ISNUMBER({_MEANS}),IF({{1,0}},{rolls},{_STAKES}),""),Bet_rules)'
+    layout = (
+        f'DICE_PARSHEET(The_throw&"",IF(ISNUMBER({_MEANS}),IF({{1,0}},{rolls},IFERROR({_STAKES}+0,0)),""),Bet_rules)'
+    )
     total = style.HEADER.but(size=11, shrink=True)
     page.text(f"B{_ALL}:C{_ALL}", "All together", style.ROW_HEADER.but(size=11))
     for place, (column, number) in enumerate(zip("DEFG", (style.GENERAL, DECIMAL, DECIMAL, CHANCE), strict=True), 2):
         figure_of_all = f'=IF({count},INDEX({layout},{count}+2,{place}),"")'
         page.formula(f"{column}{_ALL}", figure_of_all, total.but(number=number))
     page.formula(f"H{_ALL}", f'=IF({count},-E{_ALL}/D{_ALL},"")', total.but(number=PERCENT))
-    edge = (
-        f'=IF({count},"house edge on "&D{_ALL}&" staked over "&{count}&IF({count}=1," bet"," bets"),"no bet is staked")'
-    )
-    page.answer("B:C", 5, f"=H{_ALL}", PERCENT, edge)
-    page.answer("D:H", 5, f"=G{_ALL}", CHANCE, "the chance of coming out ahead on a throw")
+    staked = f'"house edge on "&D{_ALL}&" staked over "&{count}&IF({count}=1," bet"," bets")'
+    page.answer("B:C", 5, f"=H{_ALL}", PERCENT, f'=IF({count},{staked},"no bet has a price and a stake")')
+    page.answer("D:H", 5, f"=G{_ALL}", style.HEADLINE_CHANCE, "the chance of coming out ahead on a throw")
+    page.plain_ends("D5")

@@ -4,11 +4,12 @@ from openpyxl import Workbook
 from openpyxl.utils import get_column_letter
 
 from xldice.books.demos import charts, style
+from xldice.books.demos.chart_data import ChartData
 from xldice.books.demos.charts import Axis
 from xldice.books.demos.curves import Curve, curve_notes
 from xldice.books.demos.page import Page, new_book
 from xldice.books.demos.style import CHANCE, DIGITS, GENERAL, WHOLE, figure
-from xldice.books.demos.tables import ChartData, growing_table
+from xldice.books.demos.tables import growing_table
 
 _PLAYERS = ("Peter", "Colin")
 _GRID_DICE, _GRID_TOTAL = 12, 120
@@ -42,28 +43,31 @@ def _inputs(page: Page) -> None:
         page.text(f"B{row}", player)
         page.whole_input(f"C{row}", [dice], 1, 30, f"{player}_dice")
         page.whole_input(f"D{row}", [faces], 2, 100, f"{player}_faces")
-        page.formula(f"E{row}", f'=C{row}&"d"&D{row}')
+        page.formula(f"E{row}", f'=IF(OR(C{row}="",D{row}=""),"",C{row}&"d"&D{row})')
         page.name(f"E{row}", f"{player}_roll")
     page.cautions("E10:E11", "B10:B11")
 
 
 def _answers(page: Page, ways: list[tuple[str, str]]) -> None:
+    inputs = {f"{player}_{part}": f"{player}'s {part}" for player in _PLAYERS for part in ("dice", "faces")}
+    lacks_input = page.required("B12", inputs)
     page.answer("B:E", 5, "=C14", DIGITS, '="the chance that Peter\'s "&Peter_roll&" beats Colin\'s "&Colin_roll')
     page.headers("B13:E13", ["Chance", "Peter wins", "Tie", "Colin wins"])
     page.text("B14", "DICE_VERSUS")
-    page.formula("C14:E14", "=DICE_VERSUS(Peter_roll,Colin_roll)", figure(DIGITS))
+    page.array("C14:E14", f'=IF({lacks_input},"",DICE_VERSUS(Peter_roll,Colin_roll))', figure(DIGITS))
     page.text("B15", "Peter's, as a fraction")
-    page.fraction("C15:E15", 'Peter_roll&">"&Colin_roll', 36)
+    page.fraction("C15:E15", 'Peter_roll&">"&Colin_roll', 36, unless=lacks_input)
     page.headers("B17:E17", ["Four ways, a sheet each", "Peter wins", None, None])
     for row, (way, cell) in enumerate(ways, 18):
         page.text(f"B{row}", way)
-        page.formula(f"C{row}", f"={cell}", figure(DIGITS))
+        page.formula(f"C{row}", f'=IF({lacks_input},"",{cell})', figure(DIGITS))
         agrees = f'IF(ABS(C{row}-$C$14)<=1E-12*$C$14,"agrees","DIFFERS")'
-        page.formula(f"D{row}:E{row}", f'=IF(ISTEXT(C{row}),"for its grid",{agrees})', style.LABEL.but(indent=1))
+        verdict = f'=IF({lacks_input},"",IF(ISTEXT(C{row}),"for its grid",{agrees}))'
+        page.formula(f"D{row}:E{row}", verdict, style.LABEL.but(indent=1))
     page.verdicts("D18:D21", "agrees")
     agreed = 'COUNTIF(D18:D21,"agrees")=IF(ISTEXT(C20),3,4)'
     ways_tried = 'IF(ISTEXT(C20),"All three other ways","All four ways")'
-    summary = f'=IF({agreed},{ways_tried}&" agree.","The ways do not agree.")'
+    summary = f'=IF({lacks_input},"",IF({agreed},{ways_tried}&" agree.","The ways do not agree."))'
     page.formula("B22", summary, style.PLAIN.but(bold=True))
     page.verdicts("B22", "All")
 
@@ -71,6 +75,8 @@ def _answers(page: Page, ways: list[tuple[str, str]]) -> None:
 def _way(book: Workbook, name: str, title: str, subtitle: str, widths: list[float]) -> Page:
     page = Page(book, name, title, subtitle, widths)
     page.sheet.sheet_properties.tabColor = style.SKY
+    page.formula("B4", "=Answer!B12", style.WARNING)
+    page.height(4, 14)
     return page
 
 
@@ -79,7 +85,7 @@ def _counting(book: Workbook) -> str:
     page = _way(book, "1 Count", "Way 1: count the rolls", subtitle, [12, 19, 19, 21, 2, 12, 24, 2, 12, 24])
     calls = peter, colin = [f"DICE_WAYS({player}_roll)" for player in _PLAYERS]
     for left, player, call in zip((7, 10), _PLAYERS, calls, strict=True):
-        growing_table(page, left, 5, call, [(f"{player}'s total", GENERAL), ("Ways", WHOLE)], all_numbers=False)
+        growing_table(page, left, 5, call, [(f"{player}'s total", GENERAL), ("Ways", WHOLE)], counted=1)
     count = figure("[<1000000000000000]#,##0;0.000000E+00")
     page.headers("B6:E6", ["The count", None, None, None])
     for row, label in enumerate(["Pairs of rolls that Peter wins", "All pairs of rolls", "Peter's chance"], 7):
@@ -96,7 +102,7 @@ def _counting(book: Workbook) -> str:
     page.whole_input("E12", [66], 1, "Colin_faces^Colin_dice", hint=hint)
     page.text("B13", "Its faces")
     faces = '_xlfn.TEXTJOIN(" ",TRUE,DICE_NTH(Colin_dice,Colin_faces,E12))'
-    page.formula("C13:E13", f'=IF(E12>Colin_faces^Colin_dice,"no such roll",{faces})', style.LABEL)
+    page.formula("C13:E13", f'=IF(OR(E12="",E12>Colin_faces^Colin_dice),"no such roll",{faces})', style.LABEL)
 
     page.heading("B15:E15", f"Peter's {_WORKED_TOTALS} lowest totals, step by step")
     page.headers("B16:E16", ["His total", "His ways", "Colin's lower rolls", "Pairs that he wins"], left=0)
@@ -180,7 +186,9 @@ def _grids(book: Workbook) -> str:
         peter.formula(f"R{row}", f"=Q{row}*{colin.ref(f'R{row}')}", small)
     peter.text("B5:G5", "Peter's chance: the sum of the last column")
     peter.formula(
-        "H5:I5", f'=IF(B7&{colin.ref("B7")}="",SUM(R{top}:R{bottom}),"too large")', figure(DIGITS).but(bold=True)
+        "H5:I5",
+        f'=IF(B4<>"","",IF(B7&{colin.ref("B7")}="",SUM(R{top}:R{bottom}),"too large"))',
+        figure(DIGITS).but(bold=True),
     )
     peter.merge("H5:I5")
     for page in pages.values():
@@ -207,10 +215,10 @@ def _chart(front: Page, book: Workbook) -> None:
         )
         for left, player in zip((2, 5), _PLAYERS, strict=True)
     ]
-    data = ChartData(book, 9)
-    drawn, lines = [], []
+    data = ChartData(book)
+    curves, lines = [], []
     for player, table, colour in zip(_PLAYERS, tables, style.SERIES, strict=False):
-        drawn.append(curve := Curve(data, table))
+        curves.append(curve := Curve(data, table))
         lines.append(curve.exactly(player, colour))
     charts.lines(front, "G5:H22", "The chance of each total", Axis("Total"), charts.SMALL_CHANCES, lines)
-    curve_notes(front, "G23", drawn)
+    curve_notes(front, "G23", curves)

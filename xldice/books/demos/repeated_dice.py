@@ -10,12 +10,14 @@ from xldice.books.demos.style import WHOLE, figure
 _EVENTS = {"Two alike": "match(@1d@2)>=2", "Three alike": "match(@1d@2)>=3", "Two pairs": "sets(@1d@2,2)>=2"}
 _CHANCE = figure('[<0.000005]"<0.001%";[>=0.999995]">99.999%";0.000%')
 _CURVE_STEPS = 18
+_LACKS_DICE = 'OR(Dice_count="",Faces="")'
 
 
 def build() -> Workbook:
     book = new_book("Repeated dice")
     subtitle = "Roll a handful of dice. How often do at least two show the same face? Change the yellow cells."
     front = Page(book, "Answer", "Repeated dice", subtitle, [12, 10.5, 10.5, 10.5, 10.5, 9.5, 12, 2, 40, 40])
+    front.required("B13", {"Dice_count": "Dice", "Faces": "Faces", "Trials": "Trials"})
     front.answer("B:H", 5, "=C16", _CHANCE.number, '="the chance of a repeat among "&Dice_count&"d"&Faces')
     front.plain_ends("B5")
     front.headers("B9:C9", ["The roll", None])
@@ -39,14 +41,14 @@ def _exact_and_simulated(page: Page) -> None:
     for row, (label, event) in enumerate(_EVENTS.items(), 16):
         cell = f"C{row + 6}"
         page.text(f"B{row}", label)
-        page.formula(f"C{row}", f"=DICE_PROB({cell},Dice_count,Faces)", _CHANCE.but(bold=True))
+        page.formula(f"C{row}", f'=IF({_LACKS_DICE},"",DICE_PROB({cell},Dice_count,Faces))', _CHANCE.but(bold=True))
         # Calc would hand over a blank seed as 0.
         estimate = f'DICE_ESTIMATE({cell},Trials,Seed&"",Dice_count,Faces)'
-        page.formula(f"D{row}:G{row}", f"={estimate}", _CHANCE)
-        page.formula(f"H{row}", f'=IF(AND(C{row}>=E{row},C{row}<=F{row}),"inside","outside")')
+        page.array(f"D{row}:G{row}", f'=IF(OR({_LACKS_DICE},Trials=""),"",{estimate})', _CHANCE)
+        page.formula(f"H{row}", f'=IF(D{row}="","",IF(AND(C{row}>=E{row},C{row}<=F{row}),"inside","outside"))')
         page.text(f"B{row + 6}", label)
         page.text(f"{cell}:D{row + 6}", event, style.CODE)
-        page.fraction(f"E{row + 6}:H{row + 6}", f"{cell},Dice_count,Faces", 38)
+        page.fraction(f"E{row + 6}:H{row + 6}", f"{cell},Dice_count,Faces", 38, unless=_LACKS_DICE)
     page.plain_ends("C16:G18")
     page.cautions("C22:C24,Dice_count,Faces", "B22:B24")
     page.colour_if("H16:H18", 'H16="inside"', style.GREEN)
@@ -63,6 +65,8 @@ def _curve(front: Page, book: Workbook) -> None:
         page.formula(f"F{row}:I{row}", f'=DICE_ESTIMATE("match(@1d@2)>=2",Trials,Seed&"",B{row},Faces)', _CHANCE)
         page.colour_if(f"B{row}", f"B{row}=Dice_count", style.ORANGE)
     page.plain_ends(f"C{top}:I{bottom}")
+    page.hide_errors(f"C{top}:I{bottom}")
+    page.formula(f"B{bottom + 1}", f"={front.ref('B13')}", style.WARNING)
     dice = f"B{top}:B{bottom}"
     calls = [f"DICE_MATCH({dice},Faces)", f"DICE_MATCH({dice},Faces,3)"]
     calls.append(f'DICE_PROB("{_EVENTS["Two pairs"]}",{dice},Faces)')

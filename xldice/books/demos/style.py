@@ -16,6 +16,8 @@ GENERAL, TEXT, WHOLE, DECIMAL, DIGITS = "General", "@", "#,##0", "#,##0.00", "0.
 PERCENT, ROUGH_PERCENT = "0.00%", "0.0%"
 # A chance that is tiny but real must not read as 0.
 CHANCE = '[=0]0%;[<0.00005]"<0.01%";0.00%'
+# Nor must one that is nearly certain read as 100%. It needs `Page.plain_ends`.
+HEADLINE_CHANCE = '[<0.00005]"<0.01%";[>=0.99995]">99.99%";0.00%'
 
 Align = Literal["left", "center", "right", "general"]
 

@@ -3,8 +3,8 @@
 from openpyxl import Workbook
 
 from xldice.books.demos import bets, par_sheet, real_die, risk
+from xldice.books.demos.chart_data import ChartData
 from xldice.books.demos.page import new_book
-from xldice.books.demos.tables import ChartData
 
 
 def build() -> Workbook:
@@ -16,10 +16,10 @@ def build() -> Workbook:
     ]
     risk.grid(book)
     battle = risk.battle(book)
-    tally = real_die.sheet(book)
-    data = ChartData(book, 15)
+    fair_die = real_die.sheet(book)
+    data = ChartData(book)
     for each in edges:
         bets.chart(each, data)
     risk.chart(battle, data)
-    real_die.chart(tally, data)
+    real_die.chart(fair_die, data)
     return book
