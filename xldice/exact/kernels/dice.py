@@ -189,8 +189,6 @@ def _with_modifiers(die: Die) -> Distribution | Exploding | Capped:
         return _with_capped_explosions(so_far, *settings)
     if rule in ("min", "max"):
         return _with_bound(so_far, rule, *settings)
-    return (
-        _with_rerolls(so_far, settings, once=rule == "ro")
-        if rule in ("ro", "rr")
-        else _with_explosions(so_far, rule, settings)
-    )
+    if rule in ("ro", "rr"):
+        return _with_rerolls(so_far, settings, once=rule == "ro")
+    return _with_explosions(so_far, rule, settings)

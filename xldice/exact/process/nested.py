@@ -159,9 +159,8 @@ class Rounds:
             options = choice.options(value_of(choice.source, scope))
         parts = []
         for roll, named in map(choice.taking, options):
-            parts.append(
-                self._tabled((yield from self._partial(prepared_part(roll), inner := {**scope, **named})), inner)
-            )
+            inner = {**scope, **named}
+            parts.append(self._tabled((yield from self._partial(prepared_part(roll), inner)), inner))
             if self._player:
                 return parts[0]
             if not parts[-1].is_complete:
@@ -217,9 +216,8 @@ class Rounds:
             return (yield from self._mixed(Partial(node), self._named(node, scope)))
         if isinstance(node, tree.Loop):
             return Partial(node)
-        first = yield from self._partial(
-            counted(node.times) if isinstance(node, tree.Repeat) else node.children[0], scope
-        )
+        leading = counted(node.times) if isinstance(node, tree.Repeat) else node.children[0]
+        first = yield from self._partial(leading, scope)
         if first.roll is None:
             return first
         match node:

@@ -99,9 +99,9 @@ def counted(times: Node) -> Node:
 
 def prepared_part(node: Node) -> Node:
     """A part of a function's body, with its `let`s prepared for the planner."""
-    return (
-        remembered((prepared_part, node), lambda: prepared(node), node.length) if node.random or node.has_let else node
-    )
+    if not (node.random or node.has_let):
+        return node
+    return remembered((prepared_part, node), lambda: prepared(node), node.length)
 
 
 def body_of(function: Function) -> Node:
