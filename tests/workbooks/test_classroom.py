@@ -99,6 +99,7 @@ def check_central_limit(sheet, faces, n, step):
         assert normal == approx(NORMAL.cdf((high - mean) / stdev) - NORMAL.cdf((low - mean) / stdev))
         assert near(simulated, exact, 5000)
     assert sum(bar[2] for bar in bars) == approx(1 - sheet["L30"].value) and sheet["L30"].value < 0.002
+    assert sum(bar[3] for bar in bars) == approx(1 - sheet["M30"].value)
     assert row(sheet, "K26:M26") == [approx(mean, abs=4 * stdev / math.sqrt(5000)), approx(mean), approx(mean)]
     assert row(sheet, "K27:M27") == [approx(stdev, rel=0.05), approx(stdev), approx(stdev)]
     for at, sign in (("K28:M28", -1), ("K29:M29", 1)):
@@ -181,22 +182,36 @@ def check_dice(sheet, dice, second=sum):
     assert [sheet[f"M{35 + place}"].value for place in dice] == approx(best[0])
 
 
-def test_as_stored():
-    book = books.stored("classroom")
-    check_large_numbers(book[LARGE], rolls_of("d6", 1000, "class"), 3.5, 35 / 12)
+def check_first_lessons(book, seed):
+    check_large_numbers(book[LARGE], rolls_of("d6", 1000, seed), 3.5, 35 / 12)
     check_central_limit(book[CENTRAL], [1, 1, 1, 2, 3, 6], 5, 1)
     check_intervals(book[INTERVALS], [1, 1, 1, 2, 3, 10], 10, lambda s: T_95_9 * statistics.stdev(s) / math.sqrt(10))
     check_birthdays(book[BIRTHDAYS], 30, two_share, 23)
     check_dice(book[DICE], dict(enumerate(GRIME)))
+
+
+def test_as_stored():
+    book = books.stored("classroom")
+    check_first_lessons(book, "class")
     assert book[DICE]["B5"].value == approx(7 / 12)
-    assert column(book[DICE], "L35:L37") == ["Green v Red", "Red v Blue", "Blue v Green"]
+    assert column(book[DICE], "Q35:Q37") == ["Green v Red", "Red v Blue", "Blue v Green"]
     assert max(column(book[DICE], "O35:O37")) < 0.5
 
 
 def test_in_calc(running, tmp_path):
-    """One test, since opening the workbook takes longer than changing it. Each step starts where the last ended."""
-    for step in (other_settings_and_rules, the_smallest_experiments, what_has_no_answer_says_why):
+    """One test, so that the last two steps can go on from the workbook that is open."""
+    for step in (another_seed, other_settings_and_rules, the_smallest_experiments, what_has_no_answer_says_why):
         step(running, tmp_path)
+
+
+def another_seed(calc, folder):
+    seeds = {LARGE: "C11", CENTRAL: "C12", INTERVALS: "C12", BIRTHDAYS: "C14", DICE: "C11"}
+    simulated = {LARGE: "G35:G134", CENTRAL: "H35:H65", INTERVALS: "G35:G134", BIRTHDAYS: "I35:I55", DICE: "N35:N37"}
+    calc.open(books.path("classroom"))
+    book = retyped(calc, folder, {title: {at: "year 9"} for title, at in seeds.items()})
+    check_first_lessons(book, "year 9")
+    for title, at in simulated.items():
+        assert column(book[title], at) != approx(column(books.stored("classroom")[title], at))
 
 
 def other_settings_and_rules(calc, folder):

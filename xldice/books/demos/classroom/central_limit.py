@@ -53,6 +53,7 @@ def add(book: Workbook) -> None:
         [*(f"SUM(({sign}({outcomes}-{mean})>{far})*{shares})" for outcomes, shares in tables), tail]
         for sign in ("-", "")
     )
+    outside = f"NORMSDIST(({start}-{mean})/{stdev})+NORMSDIST(({mean}-{start}-{_BARS}*{width})/{stdev})"
     estimate = f"DICE_ESTIMATE({run})"
     page.beside(
         ["Simulated", "Exact", "Normal"],
@@ -60,7 +61,7 @@ def add(book: Workbook) -> None:
         ("Standard deviation (SD) of the averages", NUMBER, [f"INDEX({estimate},1,4)*SQRT({samples})", stdev, stdev]),
         ("Over 2 SD below the mean", style.CHANCE, below),
         ("Over 2 SD above the mean", style.CHANCE, above),
-        ("Off the ends of the chart", style.CHANCE, [f"ROUND(1-SUM({each}),12)" for each in (*shown, normal)]),
+        ("Off the ends of the chart", style.CHANCE, [*(f"ROUND(1-SUM({each}),12)" for each in shown), outside]),
     )
     page.keep_small("K26:M27")
     page.refusals(roll, ",".join(shown), (f"{stdev}=0", '"This average never varies, so it has no normal curve."'))

@@ -89,7 +89,7 @@ def _samples(page: Lesson) -> str:
     # The notation wants decimal points, also where the spreadsheet writes commas.
     listed = f'SUBSTITUTE(SUBSTITUTE(MID({joined},2,9999),",","."),";",", ")'
     rolls = page.column("Q", _SAMPLES, "Its rolls", listed)
-    page.paint(rolls, style.PLAIN)
+    page.paint(rolls, style.PLAIN.but(indent=1))
     return rolls
 
 
@@ -101,7 +101,7 @@ def _chart(page: Lesson, numbers: str, means: str, margins: str, verdicts: str, 
         picks = page.column(letters[0], _SAMPLES, name, f"IF({ours},{numbers},MATCH(1,1*({ours}),0))", style.WHOLE)
         middles = page.column(letters[1], _SAMPLES, "Mean", f"LOOKUP({picks},{numbers},{means})")
         reaches.append(page.column(letters[2], _SAMPLES, "Margin", f"LOOKUP({picks},{numbers},{margins})"))
-        lines.append(Line(name, page.ref(picks), page.ref(middles), colour, "small dots"))
+        lines.append(Line(name, page.ref(picks), page.ref(middles), colour, "dots"))
     level = page.column("P", _SAMPLES, "Truth", f"{truth}+0*{numbers}")
     true_mean = Line("The true mean", page.ref(numbers), page.ref(level), style.INK, "line")
     # Calc leaves no room for error bars, so an unseen line runs from the lowest end to the highest.
@@ -109,12 +109,14 @@ def _chart(page: Lesson, numbers: str, means: str, margins: str, verdicts: str, 
     highest = page.work("highest", f"MAX({means}+{margins})", "The highest")
     first_two = f"F{WORKING + 1}:F{WORKING + 2}"
     ends = f"{lowest}:{highest}".replace("$", "")
-    room = Line("Room", page.ref(first_two), page.ref(ends), style.WHITE, "line", in_legend=False)
+    room = Line("Room", page.ref(first_two), page.ref(ends), style.WHITE, "line")
     x = Axis("Sample", least=0, most=_SAMPLES + 1)
     charts.lines(page, CHART, "An interval from each sample", x, Axis("Mean"), [*lines, true_mean, room])
+    page.drop_from_legend(3)
     chart = page.chart
     chart.series[3].graphicalProperties = GraphicalProperties(ln=LineProperties(noFill=True))
     for series, line, reach in zip(chart.series, lines, reaches, strict=False):
         source = NumDataSource(NumRef(page.ref(reach)))
         stroke = GraphicalProperties(ln=LineProperties(solidFill=line.colour, w=19_000))
         series.errBars = ErrorBars("y", "both", "cust", noEndCap=True, plus=source, minus=source, spPr=stroke)
+        series.marker.size = 4

@@ -52,10 +52,11 @@ def add(book: Workbook) -> None:
     x = page.ref(trials)
     lines = [
         Line("The band", x, page.ref(high), style.SKY, "dashes"),
-        Line("Band, low", x, page.ref(low), style.SKY, "dashes", in_legend=False),
+        Line("Band, low", x, page.ref(low), style.SKY, "dashes"),
         Line("Exact mean", x, page.ref(exact), style.NAVY, "line"),
         Line("Mean so far", x, page.ref(running), style.ORANGE, "line"),
     ]
     along = Axis("Trials, ten times as many at each mark", style.WHOLE)
     charts.lines(page, CHART, "The running mean and its band", along, Axis("Mean"), lines)
     page.chart.x_axis.scaling.logBase = 10
+    page.drop_from_legend(1)

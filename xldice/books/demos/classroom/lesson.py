@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from openpyxl import Workbook
+from openpyxl.chart.legend import LegendEntry
 
 from xldice.books.demos import style
 from xldice.books.demos.page import Page, Rule
@@ -79,6 +80,9 @@ class Lesson(Page):
         """The sheet's chart, for what only this lesson adds to it."""
         return self.sheet._charts[0]  # type: ignore[attr-defined]
 
+    def drop_from_legend(self, series: int) -> None:
+        self.chart.legend.legendEntry = [LegendEntry(series, delete=True)]
+
     def work(self, label: str, formula: str, meaning: str) -> str:
         """Adds a row to the working, and gives the cell of its value."""
         self._worked += 1
@@ -116,13 +120,12 @@ class Lesson(Page):
         size = f"ABS({at.partition(':')[0]})"
         self.number_if(at, f"AND({size}>1E-12,{size}<0.0005)", "0.00E+00")
 
-    def things_to_try(self, *things: str, columns: str = "B:D", row: int = 0) -> None:
-        """Two rows each, under the rules unless told otherwise."""
-        left, _, right = columns.partition(":")
-        row = row or self._last_rule + 2
-        self.heading(f"{left}{row}:{right}{row}", "Things to try")
+    def things_to_try(self, *things: str) -> None:
+        """Two rows each, under the rules."""
+        row = self._last_rule + 2
+        self.heading(f"B{row}:D{row}", "Things to try")
         for place, thing in enumerate(things):
-            at = f"{left}{row + 1 + 2 * place}:{right}{row + 2 + 2 * place}"
+            at = f"B{row + 1 + 2 * place}:D{row + 2 + 2 * place}"
             self.text(at, thing, style.PLAIN.but(wrap=True, top=True))
             self.merge(at)
 

@@ -105,7 +105,7 @@ def _chart(page: Lesson, names: str) -> None:
     once, twice = _GRIDS.values()
     reply = f'IFERROR(IF(H{{row}}="","",MATCH(H{{row}},INDEX({_grid(_EXACT, once)},0,J{{row}}),0)),"")'
     page.column("K", _ROWS, "Mine", reply, style.WHOLE)
-    labels = page.column("L", _ROWS, "Pair", f'IF(K{{row}}="","",INDEX({names},K{{row}})&" v "&F{{row}})')
+    labels = page.column("Q", _ROWS, "Pair", f'IF(K{{row}}="","",INDEX({names},K{{row}})&" v "&F{{row}})')
     series = [
         ("Once, exact", _EXACT, once, style.BLUE),
         ("Once, simulated", _SIMULATED, once, style.SKY),
