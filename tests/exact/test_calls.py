@@ -243,3 +243,18 @@ def test_a_long_game_with_many_sums_flows_as_a_grid(monkeypatch):
     found = {outcome: chance for outcome, chance, *_ in DICE_DIST(roll)}
     assert steps
     assert [found.get(paid, 0) for paid in ended] == pytest.approx(list(ended.values()), abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("text", "die"),
+    [
+        ("let r=(a:z(),b:d4); r.a*r.a", d(2).map(lambda x: x * x)),
+        ("let r=(a:z(),b:1)+(a:z()); r.a*r.a", (2 @ d(2)).map(lambda x: x * x)),
+        ("each(x in 2d3, 2#z())", 4 @ d(2)),
+        ("each(x in 2d3, x#z())", (2 @ d(3)) @ d(2)),
+    ],
+)
+def test_a_call_with_no_arguments_is_no_constant(text, die):
+    a_d2 = "let z() = let r=d3; if(r=3, z(), r); "
+    found = {row[0]: row[1] for row in DICE_DIST(a_d2 + text)}
+    assert found == pytest.approx({outcome: float(die.probability(outcome)) for outcome in die})

@@ -61,7 +61,11 @@ def with_copies(root: Node) -> Node:
         if not (node.has_let or (is_inside and node.random)):
             return node
         budget.spend(VISIT_WORK)
-        if isinstance(node, tree.Repeat) and is_inside and not (node.times.random or node.roll.children):
+        if (
+            isinstance(node, tree.Repeat)
+            and is_inside
+            and not (node.times.random or node.roll.random or node.roll.children)
+        ):
             return tree.Call(_COPIES, *node.children)
         match node := node.rebuilt(lambda child: change(child, is_inside or isinstance(node, tree.Each))):
             case tree.Each((name,), pool, tree.Call(pools.single, (roll,))) if roll.random and name not in roll.free:

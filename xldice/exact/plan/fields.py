@@ -87,7 +87,7 @@ def _in_parts(let: tree.Let) -> Node | None:
     parts: dict[str, Node] = {}
 
     def named(part: Node) -> Node:
-        if not part.children:
+        if not (part.children or part.random):
             return part
         parts[new := fresh(f"{let.name} {len(parts)}", taken)] = part
         return tree.Name(new, part.is_pool)
