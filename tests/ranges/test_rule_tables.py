@@ -7,7 +7,7 @@ import pytest
 
 from tests.examples import refusal
 from tests.ranges.answers import column
-from xldice import DiceError
+from xldice import DICE_MEAN, DiceError
 from xldice.catalogue.ranges import Rule, Rules
 
 
@@ -54,8 +54,8 @@ def test_a_roll_that_ends_in_plus_is_left_for_the_parser():
 
 def test_a_range_that_reads_both_ways_is_rows():
     found = rules([["a", "b"], ["c", 1]])
-    assert (found.find("a").value, found.find("c").value, found.find("b")) == ("b", 1, None)
     assert "row 1, column 2 of value 1" in found.hint("b")
+    assert (found.find("a").value, found.find("c").value, found.find("b")) == ("b", 1, None)
     assert found.hint("z") is None
     assert rules([["a", "b"], ["d6", 1]]).find("a").value == "d6"
     assert rules([["a", "b"]], [["b", 1]]).find("a").value == "b"
@@ -90,3 +90,13 @@ def test_a_bad_value_names_its_place(value, code, mention):
 def test_too_many_rows_but_not_too_many_blanks():
     assert "2,000" in refusal("#NUM!", rules([[f"n{n}", n] for n in range(10_000)]).find, "n1")
     assert rules([["a", 1], *[[None, None]] * 10_000]).find("a").value == 1
+
+
+def test_a_misspelt_name_as_a_value_gets_the_nearest_name():
+    reason = refusal("#VALUE!", DICE_MEAN, "once", [["sneak attack", "d6"], ["once", "sneak_atack"]])
+    assert reason.endswith("Did you mean sneak_attack?")
+
+
+def test_a_name_in_the_wrong_column_is_pointed_out():
+    reason = refusal("#VALUE!", DICE_MEAN, "d20+bonus", [["Fighter", "bonus", 5]])
+    assert "row 1, column 2 of value 1, but was given no value" in reason

@@ -186,7 +186,8 @@ def test_a_faulty_build_is_left_out_with_its_reason(running):
     paste(running, 21, ["Doubtful", "1", "5", "", "", "2d6!k1"], ["Word", "1", "5", "", "", "d6", "", "sneak_atack"])
     assert running.value("B4").startswith("Doubtful. Caution")
     assert running.value("B4").count("Caution") == 1
-    assert running.value("B28").startswith('Word: in the rule "Once a turn": "sneak_atack" is not on the Rules sheet.')
+    assert running.value("B28").startswith('Word: in the rule "Once a turn": "sneak_atack" is no die')
+    assert "Did you mean sneak_attack?" in running.value("B28")
 
     running.fill("C6", [[""]])
     assert running.value("D7") == "Armour class: type a whole number from 1 to 40."

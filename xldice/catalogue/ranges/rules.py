@@ -106,6 +106,8 @@ class Rules:
 
     def __init__(self, values: Mapping[int, Cell | Grid]) -> None:
         self._values = values
+        self._read: set[tuple[int, str]] = set()
+        """The slot and place of each cell that was read as a rule's value."""
 
     @cached_property
     def _blocks(self) -> dict[int, Block]:
@@ -161,6 +163,7 @@ class Rules:
         assert heading
         place = f"{quoted(text)}, at {row.value.place} of value {row.value_slot}"
         value = _value(row, f"{place},")
+        self._read.add((row.value_slot, row.value.place))
         # In "Move (in)" beside a number, the brackets hold a unit.
         is_unit = " (" in text and not isinstance(value, str)
         return Rule(rule_name(heading[2]), text, None if is_unit else heading[3], bool(heading[1]), value, place)
@@ -170,7 +173,9 @@ class Rules:
         for slot, block in self._blocks.items():
             for row in block:
                 for entry in row:
-                    if (heading := _heading(entry.value)) and rule_name(heading[2]) == rule_name(name):
+                    # A value that is a misspelt name would otherwise find itself.
+                    heading = None if (slot, entry.place) in self._read else _heading(entry.value)
+                    if heading and rule_name(heading[2]) == rule_name(name):
                         return (
                             f"{described(entry.value)} is at {entry.place} of value {slot}, but was given no value: "
                             "put names in the first column, each with its value to the right"

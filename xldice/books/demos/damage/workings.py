@@ -74,8 +74,7 @@ def _plainly(refusal: str) -> str:
     """Less its error value and its talk of rows and values, which are this sheet's and not the ones that were typed."""
     place = f'FIND(", at row ",{refusal})'
     unplaced = f'IFERROR(REPLACE({refusal},{place},FIND(": ",{refusal},{place})-{place},""),{refusal})'
-    reason = f'MID({unplaced},FIND(": ",{refusal})+2,LEN({refusal}))'
-    return f'IFERROR(LEFT({reason},FIND("has no rule: ",{reason})-1)&"is not on the Rules sheet.",{reason})'
+    return f'MID({unplaced},FIND(": ",{refusal})+2,LEN({refusal}))'
 
 
 def _judge(page: Page, build: Build, is_sound: str) -> None:
