@@ -3,6 +3,7 @@
 import io
 import math
 import re
+from collections import Counter
 from itertools import product
 
 import numpy as np
@@ -71,8 +72,10 @@ def test_larger_dice(running, tmp_path):
     assert line(running.read, "peter-and-colin", "Answer") == points(chances(12 @ d(10)))
     assert running.value("G23") == ""
     # Past the grid, and past the 15 digits that a count has as a number.
-    running.type("C10", "20")
+    running.fill("C10:D10", [[20, 20]])
     assert (running.value("C20"), running.value("B22")) == ("too large", "All three other ways agree.")
+    running.settle()
+    assert running.state()["warnings"] == []
 
 
 def test_a_blocked_table(running):
@@ -224,6 +227,9 @@ def test_a_bad_bet_spoils_only_its_row(running, tmp_path):
     assert running.read("Risk!C7:C8") == [[pytest.approx(15 / 36)], [""]]
     assert running.value("Battle!E6") == pytest.approx(125 / 216 + 91 / 216 * 15 / 36)
     assert running.value("Fair die!N7") == 179
+    log = Counter(roll for row in running.read("Fair die!B7:K106") for roll in row if roll)
+    assert line(running.read, "table-games", "Fair die") == sorted(log.items())
+    assert line(running.read, "table-games", "Fair die", 0, 1) == points((face, 179 / 6) for face in range(1, 7))
 
 
 def test_another_par_sheet(running, tmp_path):

@@ -93,8 +93,11 @@ def _own_tables(front: Page) -> list[Table]:
     tables = []
     for place, row in enumerate(_ROWS):
         left, roll = 2 + 5 * place, f'{front.ref(f"C{row}")}&""'
-        page.formula(f"{get_column_letter(left)}5:{get_column_letter(left + 3)}5", f"={roll}", style.HEADING)
-        tables.append(growing_table(page, left, 6, f"DICE_DIST({roll})", DISTRIBUTION, unused=f'TRIM({roll})=""'))
+        first, last = get_column_letter(left), get_column_letter(left + 3)
+        has_none = f"ISERROR({first}8)"
+        heading = f'=IF(AND({has_none},TRIM({roll})<>""),"No table: see the first sheet",{roll})'
+        page.formula(f"{first}5:{last}5", heading, style.HEADING)
+        tables.append(growing_table(page, left, 6, f"DICE_DIST({roll})", DISTRIBUTION, unused=has_none))
     return tables
 
 

@@ -81,6 +81,7 @@ def _run(front: Page, book: Workbook) -> None:
     page.freeze("A7")
     columns = [("Bet", WHOLE), ("Total winnings", DECIMAL), ("Winnings per bet", _MEAN), ("Exact mean", _MEAN)]
     lacks_bets = front.required("H6", {"Bets": "Bets"})
+    page.formula("F6", f'=TRIM({front.ref("B16")}&" "&{front.ref("H6")})', style.WARNING.but(indent=1))
     # Calc would hand over a blank seed as 0.
     call = f'CARNIVAL_SIM(Bets,Seed&"",{_GAME})'
     table = growing_table(page, 2, 5, call, columns, unused=f"OR({_LACKS_INPUT},{lacks_bets})")

@@ -24,6 +24,8 @@ _EMU_A_POINT = 12_700
 
 @dataclass(frozen=True)
 class Line:
+    """A series of an XY chart. `x` and `y` are ranges, with their sheet's name."""
+
     name: str
     """Text, or `=` and the cell that holds it."""
     x: str
@@ -48,8 +50,8 @@ class Axis:
     most: float | None = None
 
 
-# A roll with thousands of outcomes gives each less than 1%.
-SMALL_CHANCES = Axis(number=style.ROUGH_PERCENT, least=0)
+# A roll with thousands of outcomes gives each less than 1%. An axis with nothing to show runs far past 100%.
+SMALL_CHANCES = Axis(number=f'[>1]"";{style.ROUGH_PERCENT}', least=0)
 ALL_CHANCES = Axis(number="0%", least=0, most=1)
 
 
@@ -62,7 +64,7 @@ def lines(
     drawn: Sequence[Line],
     right: tuple[Axis, Sequence[Line]] | None = None,
 ) -> None:
-    """`right` is a second y axis and the lines that it measures."""
+    """An XY chart. `right` is a second y axis and the lines that it measures."""
     chart = _scatter(x, y, drawn)
     if right:
         second = _scatter(Axis(), *right)
@@ -74,20 +76,20 @@ def lines(
 
 
 def bars(page: Page, at: str, title: str, labels: str, values: str, number: str) -> None:
-    """Lying down, in the order of their rows."""
+    """A horizontal bar chart, in the order of the rows."""
     chart = _bars("bar", labels, [Bars(title, values, style.BLUE)])
-    _dress(chart.x_axis, Axis(), "l")
-    _dress(chart.y_axis, Axis(number=number), "t")
+    _format_axis(chart.x_axis, Axis(), "l")
+    _format_axis(chart.y_axis, Axis(number=number), "t")
     chart.x_axis.scaling.orientation, chart.x_axis.tickLblSkip = "maxMin", 1
     chart.y_axis.majorGridlines = ChartLines(_stroke(style.RULE))
     _place(page, at, title, chart, legend=False)
 
 
 def columns(page: Page, at: str, title: str, x: Axis, y: Axis, labels: str, drawn: Sequence[Bars]) -> None:
-    """Standing side by side, a group for each label."""
+    """A clustered column chart, with a group for each label."""
     chart = _bars("col", labels, drawn)
-    _dress(chart.x_axis, x, "b")
-    _dress(chart.y_axis, y, "l")
+    _format_axis(chart.x_axis, x, "b")
+    _format_axis(chart.y_axis, y, "l")
     chart.y_axis.majorGridlines, chart.y_axis.graphicalProperties = ChartLines(_stroke(style.RULE)), _stroke(None)
     _place(page, at, title, chart, legend=len(drawn) > 1)
 
@@ -108,8 +110,8 @@ def _label(name: str) -> SeriesLabel:
 
 def _scatter(x: Axis, y: Axis, drawn: Sequence[Line]) -> Any:
     chart = ScatterChart(scatterStyle="lineMarker", varyColors=False)
-    _dress(chart.x_axis, x, "b")
-    _dress(chart.y_axis, y, "l")
+    _format_axis(chart.x_axis, x, "b")
+    _format_axis(chart.y_axis, y, "l")
     chart.y_axis.majorGridlines, chart.y_axis.graphicalProperties = ChartLines(_stroke(style.RULE)), _stroke(None)
     chart.series.extend(map(_series, drawn))
     return chart
@@ -132,20 +134,20 @@ def _stroke(colour: str | None, points: float = 0.75) -> Any:
     return GraphicalProperties(ln=LineProperties(solidFill=colour, w=width) if colour else LineProperties(noFill=True))
 
 
-def _lettering(points: int, colour: str = style.GREY, *, bold: bool = False) -> CharacterProperties:
+def _font(points: int, colour: str = style.GREY, *, bold: bool = False) -> CharacterProperties:
     return CharacterProperties(sz=points * 100, b=bold, solidFill=colour)
 
 
 def _labels() -> RichText:
-    return RichText(p=[Paragraph(ParagraphProperties(defRPr=_lettering(9)), endParaRPr=_lettering(9))])
+    return RichText(p=[Paragraph(ParagraphProperties(defRPr=_font(9)), endParaRPr=_font(9))])
 
 
-def _title(text: str, lettering: CharacterProperties) -> Title:
-    paragraph = Paragraph(ParagraphProperties(defRPr=lettering), r=[RegularTextRun(lettering, text)])
+def _title(text: str, font: CharacterProperties) -> Title:
+    paragraph = Paragraph(ParagraphProperties(defRPr=font), r=[RegularTextRun(font, text)])
     return Title(Text(rich=RichText(p=[paragraph])), overlay=False)
 
 
-def _dress(axis: Any, wanted: Axis, side: str) -> None:
+def _format_axis(axis: Any, wanted: Axis, side: str) -> None:
     axis.delete, axis.axPos, axis.tickLblPos, axis.majorGridlines = False, side, "low", None
     axis.majorTickMark = axis.minorTickMark = None
     axis.number_format = wanted.number
@@ -153,11 +155,11 @@ def _dress(axis: Any, wanted: Axis, side: str) -> None:
     axis.scaling.min, axis.scaling.max = wanted.least, wanted.most
     axis.txPr, axis.graphicalProperties = _labels(), _stroke(style.FAINT)
     if wanted.title:
-        axis.title = _title(wanted.title, _lettering(9))
+        axis.title = _title(wanted.title, _font(9))
 
 
 def _place(page: Page, at: str, title: str, chart: Any, *, legend: bool) -> None:
-    chart.title = _title(title, _lettering(12, style.NAVY, bold=True))
+    chart.title = _title(title, _font(12, style.NAVY, bold=True))
     chart.roundedCorners, chart.graphical_properties = False, _stroke(style.RULE)
     chart.graphical_properties.solidFill = style.WHITE
     if legend:

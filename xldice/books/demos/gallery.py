@@ -18,7 +18,8 @@ from xldice.formulas import example_formula
 _TOLERANCE = "1E-12"
 # In the order of ERROR.TYPE.
 _ERROR_TYPES = '{"#NULL!","#DIV/0!","#VALUE!","#REF!","#NAME?","#NUM!","#N/A"}'
-_WIDE, _NARROW, _HALF = 16, 11, 72
+_WIDE, _NARROW = 16, 11
+_LEAST_RESULT_WIDTH = 72
 _CELL = style.PLAIN.but(size=10)
 _SUMMARY_WIDTH = 103
 
@@ -70,13 +71,13 @@ class _Category:
 
     def __init__(self, book: Workbook, name: str, functions: Sequence[Function]) -> None:
         results = [_expected(example) for function in functions for example in function.examples]
-        self.width = max(len(rows[0]) for rows in results)
-        half = self.widths = [_WIDE if place < 2 else _NARROW for place in range(self.width)]
-        half[-1] += max(0, _HALF - sum(half))
+        columns = max(len(rows[0]) for rows in results)
+        self.widths = [_WIDE if place < 2 else _NARROW for place in range(columns)]
+        self.widths[-1] += max(0, _LEAST_RESULT_WIDTH - sum(self.widths))
         subtitle = f"A number passes if it is within {_TOLERANCE} of the expected one, relative to its size."
-        self.page = Page(book, name, name, subtitle, [6, *half, 2, *half])
-        self.live, self.known = 3, 4 + self.width
-        self.last = get_column_letter(self.known + self.width - 1)
+        self.page = Page(book, name, name, subtitle, [6, *self.widths, 2, *self.widths])
+        self.live, self.known = 3, 4 + columns
+        self.last = get_column_letter(self.known + columns - 1)
         self.page.text(f"B5:{self.last}5", "Check", style.ROW_HEADER)
         self.page.text("C5", "Formula and result", style.ROW_HEADER)
         self.page.text(f"{get_column_letter(self.known)}5", "Expected", style.ROW_HEADER)
@@ -159,6 +160,7 @@ def _same(live: str, known: str, value: float | str) -> str:
 
 
 def _own_sheet(book: Workbook, function: Function, formula: str) -> Page:
+    """For a result whose size varies, which needs room to spill."""
     widths = [48, 10, 120] if function.name == "DICE_WHY" else [48, 130]
     page = Page(book, function.name, formula, _summary(function), widths)
     for column in "BCD":

@@ -73,6 +73,7 @@ def _answers(page: Page, ways: list[tuple[str, str]]) -> None:
 
 
 def _way(book: Workbook, name: str, title: str, subtitle: str, widths: list[float]) -> Page:
+    """The sheet of one way. It repeats the first sheet's request for a missing input."""
     page = Page(book, name, title, subtitle, widths)
     page.sheet.sheet_properties.tabColor = style.SKY
     page.formula("B4", "=Answer!B12", style.WARNING)
@@ -84,6 +85,7 @@ def _counting(book: Workbook) -> str:
     subtitle = "Number every roll, count those that give each total, and count the pairs of rolls that Peter wins."
     page = _way(book, "1 Count", "Way 1: count the rolls", subtitle, [12, 19, 19, 21, 2, 12, 24, 2, 12, 24])
     calls = peter, colin = [f"DICE_WAYS({player}_roll)" for player in _PLAYERS]
+    # Rows are counted by their totals, since a large number of ways is text.
     for left, player, call in zip((7, 10), _PLAYERS, calls, strict=True):
         growing_table(page, left, 5, call, [(f"{player}'s total", GENERAL), ("Ways", WHOLE)], counted=1)
     count = figure("[<1000000000000000]#,##0;0.000000E+00")
@@ -116,6 +118,8 @@ def _counting(book: Workbook) -> str:
             "E": f"C{row}*D{row}",
         }.items():
             page.formula(f"{column}{row}", f'=IF(B{row}="","",{formula})', count)
+    for results in ("E7:E9", f"B17:E{16 + _WORKED_TOTALS}"):
+        page.colour_if(results, '$B$4<>""', style.WHITE)
     return page.ref("E9")
 
 

@@ -54,7 +54,7 @@ def _tally(page: Page) -> None:
         row = _LOG_TOP + step
         page.formula(f"T{row}", f'=IF({step}<Die_faces+0,Lowest_face+{step},"")', plain)
         page.formula(f"U{row}", f'=IF(T{row}="","",COUNTIF(Roll_log,T{row}))', plain)
-        page.formula(f"V{row}", f'=IF(T{row}="","",N($N$7)/Die_faces)', plain.but(number="#,##0.0"))
+        page.formula(f"V{row}", f'=IF(T{row}="","",SUM(U:U)/Die_faces)', plain.but(number="#,##0.0"))
     page.formula("T5", f'=IF(Die_faces>{_MOST_FACES},"The tally stops at {_MOST_FACES} faces.","")', style.WARNING)
 
 

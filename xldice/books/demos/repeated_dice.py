@@ -4,6 +4,7 @@ from openpyxl import Workbook
 
 from xldice.books.demos import charts, style
 from xldice.books.demos.charts import Axis, Line
+from xldice.books.demos.formulas import first_that_holds
 from xldice.books.demos.page import Page, new_book
 from xldice.books.demos.style import WHOLE, figure
 
@@ -66,7 +67,11 @@ def _curve(front: Page, book: Workbook) -> None:
         page.colour_if(f"B{row}", f"B{row}=Dice_count", style.ORANGE)
     page.plain_ends(f"C{top}:I{bottom}")
     page.hide_errors(f"C{top}:I{bottom}")
-    page.formula(f"B{bottom + 1}", f"={front.ref('B13')}", style.WARNING)
+    faults = {
+        f'{front.ref("B13")}<>""': front.ref("B13"),
+        f"ISERROR(SUM(C{top}:I{bottom}))": '"A blank cell was refused. =DICE_WHY() in a free cell says why."',
+    }
+    page.formula(f"B{bottom + 1}", f"={first_that_holds(faults)}", style.WARNING)
     dice = f"B{top}:B{bottom}"
     calls = [f"DICE_MATCH({dice},Faces)", f"DICE_MATCH({dice},Faces,3)"]
     calls.append(f'DICE_PROB("{_EVENTS["Two pairs"]}",{dice},Faces)')
