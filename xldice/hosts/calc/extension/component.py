@@ -13,12 +13,12 @@ from com.sun.star.lang import Locale, XServiceInfo, XServiceName
 from com.sun.star.sheet import LocalizedName, XAddIn, XCompatibilityNames
 from com.sun.star.task import XJob
 
-from . import documents, names, opening, results
+from . import documents, names, opening
 from .blanks import Blanks
 from .cautions import Cautions
 from .link import Link
-from .protocol import Reply
 from .recent import Recent
+from .resending import Call, Resender
 from .session import Session
 from .tables import Tables
 from .volatile import Volatiles
@@ -30,7 +30,8 @@ _SESSION = Session(Link(_SETTINGS["command"], _SETTINGS["patience"]), documents.
 _RECENT = Recent()
 _BLANKS = Blanks()
 _CAUTIONS = Cautions()
-_VOLATILES = Volatiles(_SESSION)
+_RESENDER = Resender()
+_VOLATILES = Volatiles(_SESSION, _RESENDER)
 _UNSEEDED: set[str] = set()
 _ENGLISH = Locale("en", "US", "")
 _SERVICES = (names.SERVICE, "com.sun.star.sheet.AddIn")
@@ -91,15 +92,23 @@ def _method(name: str) -> Callable[..., Any]:
     def steady(self: AddIn, *arguments: Any) -> Any:
         if seed is not None and arguments[seed] in (None, ""):
             _UNSEEDED.add(name)
+        call = Call.of(name, arguments, seed) if _FUNCTIONS[name]["text"] else None
+        if call and (table := _RESENDER.repeated(call)):
+            return table
         reply = _RECENT.replay(name, arguments) or _SESSION.answer(name, arguments)
         _CAUTIONS.note(_RECENT.note(name, arguments, reply))
         _BLANKS.note(name, arguments)
         _VOLATILES.refresh_soon()
-        return results.comparable(reply.rows, _FUNCTIONS[name]["sweeps"]) if _FUNCTIONS[name]["text"] else reply.rows
+        if call is None:
+            return reply.rows
+        # Where the function gives tables, one of one cell stays a table, which INDEX and ROWS need.
+        if _FUNCTIONS[name]["sweeps"] and len(reply.rows) == len(reply.rows[0]) == 1:
+            return reply.rows[0][0]
+        return _RESENDER.table(call, reply)
 
     def volatile(self: AddIn, *arguments: Any) -> Any:
         result = _VOLATILES.result(name, arguments)
-        _RECENT.note(name, arguments, Reply(result.rows))
+        _RECENT.note(name, arguments, result.reply)
         return result
 
     return volatile if _FUNCTIONS[name]["volatile"] else steady
@@ -122,7 +131,7 @@ class Opened(unohelper.Base, XJob):
     def meet(self, document: Any) -> None:
         formulas = [each for sheet in document.Sheets for each in documents.our_formulas(sheet, _FUNCTIONS)]
         opening.prepare(document, formulas, _FUNCTIONS, _UNSEEDED)
-        tables = Tables(document, _FUNCTIONS, _RECENT)
+        tables = Tables(document, _FUNCTIONS, _RECENT, _RESENDER)
         if formulas:
             with opening.unnoticed(document):
                 tables.opened(formulas)

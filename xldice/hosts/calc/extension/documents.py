@@ -13,6 +13,7 @@ from com.sun.star.awt import XCallback
 from com.sun.star.document import XDocumentEventListener
 from com.sun.star.frame.InfobarType import WARNING
 from com.sun.star.sheet.CellFlags import FORMULA
+from com.sun.star.sheet.FormulaResult import ERROR
 from com.sun.star.uno import Exception as UnoException
 
 from . import names
@@ -108,10 +109,25 @@ def place(cells: Any) -> str:
     return str(cells.AbsoluteName).replace("$", "")
 
 
+def _desktop() -> Any:
+    return uno.getComponentContext().getValueByName("/singletons/com.sun.star.frame.theDesktop")
+
+
 def in_front() -> Any:
     """The spreadsheet that the user is working in, if any."""
-    document = uno.getComponentContext().getValueByName("/singletons/com.sun.star.frame.theDesktop").CurrentComponent
+    document = _desktop().CurrentComponent
     return document if hasattr(document, "Sheets") else None
+
+
+def open_spreadsheets() -> list[Any]:
+    return [document for document in _desktop().Components if hasattr(document, "Sheets")]
+
+
+def compute_waiting(document: Any) -> None:
+    """Computes the cells that Calc has put off until they are seen."""
+    for sheet in document.Sheets:
+        # To find the errors, Calc computes every cell that is waiting, and no other.
+        sheet.queryFormulaCells(ERROR)
 
 
 def warn(document: Any, topic: str, text: str) -> None:

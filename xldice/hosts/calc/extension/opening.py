@@ -6,8 +6,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from com.sun.star.sheet.FormulaResult import ERROR
-
 from . import documents, names
 
 _ODF_FILTERS = ("calc8", "OpenDocument")
@@ -26,9 +24,7 @@ def prepare(document: Any, formulas: list[documents.Formula], functions: Mapping
 def _compute_waiting(document: Any) -> None:
     """Calc leaves a loaded array formula until it is seen, and until then passes no change on to its readers."""
     with unnoticed(document):
-        for sheet in document.Sheets:
-            # To find the errors, Calc computes every cell that is waiting, and no other.
-            sheet.queryFormulaCells(ERROR)
+        documents.compute_waiting(document)
 
 
 def _bind(document: Any, formulas: list[documents.Formula], functions: Mapping[str, Any], unseeded: set[str]) -> bool:

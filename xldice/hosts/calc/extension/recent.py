@@ -40,7 +40,7 @@ class Recent:
         self._replayed: Result | None = None
 
     def note(self, name: str, arguments: Sequence[Any], reply: Reply) -> Result:
-        result = Result(name, _key(name, arguments), *reply)
+        result = Result(name, key_of(name, arguments), *reply)
         self._results.append(result)
         self._cells += _cost(result.rows)
         while self._cells > _CELLS_KEPT and len(self._results) > 1:
@@ -68,12 +68,13 @@ class Recent:
 
     def replay(self, name: str, arguments: Sequence[Any]) -> Reply | None:
         result = self._replayed
-        if result is None or result.call != _key(name, arguments):
+        if result is None or result.call != key_of(name, arguments):
             return None
         return Reply(result.rows, result.cautions)
 
 
-def _key(name: str, arguments: Sequence[Any]) -> int:
+def key_of(name: str, arguments: Sequence[Any]) -> int:
+    """A hash of a call."""
     # Of the text, since -1.0 and -2.0 have one hash.
     return hash(repr((name, arguments)))
 

@@ -16,6 +16,7 @@ from . import documents, indexing, names, protocol
 from .edits import Edits
 from .labels import Labels
 from .recent import Recent, Result
+from .resending import Resender
 from .resizing import resize
 
 # Resizing one table recalculates any that use it, and all that use RAND().
@@ -49,8 +50,8 @@ class _Table(unohelper.Base, XModifyListener):
 class Tables:
     """The tables of one document."""
 
-    def __init__(self, document: Any, functions: Mapping[str, Any], recent: Recent) -> None:
-        self._document, self._functions, self._recent = document, functions, recent
+    def __init__(self, document: Any, functions: Mapping[str, Any], recent: Recent, resender: Resender) -> None:
+        self._document, self._functions, self._recent, self._resender = document, functions, recent, resender
         self._tables: list[_Table] = []
         self._areas: list[Any] = []
         self._edited = self._fitting = False
@@ -130,6 +131,8 @@ class Tables:
             table.changed = False
             # Calc computes a cell only once something asks for it.
             table.corner.getError()
+        # Until then, a table that reads another may have had wrong arguments.
+        self._resender.resend_all()
         results = self._recent.take() if due else {}
         resized = sum(self._fit(table, results, shrink) for table in due) > 0
         for table in due:
