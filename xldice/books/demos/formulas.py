@@ -13,7 +13,7 @@ def first_that_holds(cases: Mapping[str, str], otherwise: str = '""') -> str:
 
 def refusal(arguments: str, otherwise: str) -> str:
     """Why a roll is refused. DICE_EXPLAIN reads a roll but does not compute it, so `otherwise` is text for the rest."""
-    words = f"DICE_EXPLAIN({arguments})"
+    words = f'IFERROR(DICE_EXPLAIN({arguments}),"")'
     return f'IF(LEFT({words},7)="Refused",{words},"{otherwise}")'
 
 

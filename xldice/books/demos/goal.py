@@ -62,7 +62,7 @@ def _candidates(page: Page) -> None:
 
 
 def _is_refused(candidates: str) -> str:
-    """An array formula for which are no number or roll. With DICE_EXPLAIN, Calc would report a circular reference."""
+    """An array formula for which are no number or roll."""
     return f'ISERROR(DICE_MEAN(IF(TRIM({candidates})="","0",{candidates})))'
 
 

@@ -37,6 +37,8 @@ _NAME_HELP = (
 # Room for that line.
 _LEAST_WIDTH = 138
 _OUR_CALL = re.compile(rf"\b({'|'.join(FUNCTIONS)})\(")
+# A conditional format names its number format by an id. Ours are past those that openpyxl gives to cells.
+_FORMAT_IDS = {**BUILTIN_FORMATS_REVERSE, style.CHANCE: 300, style.ROUGH_CHANCE: 301}
 
 Content = str | float | None
 
@@ -98,6 +100,11 @@ class Page:
 
     def height(self, row: int, points: float) -> None:
         self.sheet.row_dimensions[row].height = points
+
+    def fix_heights(self, rows: range) -> None:
+        """Calc refits a row with no height of its own when it is typed in, and a chart then covers the row below."""
+        for row in rows:
+            self.height(row, ROW_POINTS)
 
     def cells(self, at: str) -> list[Cell]:
         return [self.sheet[address] for row in rows_from_range(at) for address in row]
@@ -265,8 +272,8 @@ class Page:
         self.colour_if(at, f"ISERROR({_corner(at)})", style.WHITE)
 
     def number_if(self, at: str, condition: str, number: str) -> None:
-        """As `colour_if`, for a number format that every spreadsheet has built in."""
-        shown = DifferentialStyle(numFmt=NumberFormat(BUILTIN_FORMATS_REVERSE[number], number))
+        """As `colour_if`, for a number format."""
+        shown = DifferentialStyle(numFmt=NumberFormat(_FORMAT_IDS[number], number))
         self.sheet.conditional_formatting.add(at, Format("expression", formula=[condition], dxf=shown))
 
     def verdicts(self, at: str, good: str) -> None:
@@ -283,7 +290,7 @@ class Page:
 
     def heat(self, at: str) -> None:
         """Colours chances on a fixed scale, so that a colour keeps its meaning as the inputs change."""
-        self.paint(at, style.figure('[<0.0005]"<0.1%";[>=0.9995]">99.9%";0.0%'))
+        self.paint(at, style.figure(style.ROUGH_CHANCE))
         stops = [FormatObject("num", chance) for chance in (0, 0.5, 1)]
         scale = ColorScale(stops, [Color(colour) for colour in style.HEAT])
         self.sheet.conditional_formatting.add(at, Format("colorScale", colorScale=scale))

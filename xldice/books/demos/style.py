@@ -16,8 +16,9 @@ GENERAL, TEXT, WHOLE, DECIMAL, DIGITS = "General", "@", "#,##0", "#,##0.00", "0.
 PERCENT, ROUGH_PERCENT = "0.00%", "0.0%"
 # A chance that is tiny but real must not read as 0.
 CHANCE = '[=0]0%;[<0.00005]"<0.01%";0.00%'
-# Nor must one that is nearly certain read as 100%. It needs `Page.plain_ends`.
+# Nor must one that is nearly certain read as 100%. These two need `Page.plain_ends`.
 HEADLINE_CHANCE = '[<0.00005]"<0.01%";[>=0.99995]">99.99%";0.00%'
+ROUGH_CHANCE = '[<0.0005]"<0.1%";[>=0.9995]">99.9%";0.0%'
 
 Align = Literal["left", "center", "right", "general"]
 

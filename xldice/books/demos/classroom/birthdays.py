@@ -11,7 +11,6 @@ from xldice.books.demos.page import Rule
 
 _POINTS, _STRETCHED, _DOUBLINGS = 21, 4, 9
 _LARGEST = 2**_DOUBLINGS - 1
-_CHANCE = '[<0.00005]"<0.01%";[>=0.99995]">99.99%";0.00%'
 _SETTINGS = [
     Setting("People", 30, 1, 400, "How many are in your class."),
     Setting("Days", 365, 1, 1000, "How many days the year has."),
@@ -55,12 +54,12 @@ def add(book: Workbook) -> None:
     for row, (label, formula) in enumerate(sizes.items(), 26):
         cell = f"I{row}"
         figures = [*(estimate(cell, place) for place in (1, 2, 3)), exact(cell)]
-        rows.append((label, _CHANCE, [formula, *figures]))
+        rows.append((label, style.HEADLINE_CHANCE, [formula, *figures]))
     page.beside(["People", "Simulated", "95% low", "95% high", "Exact"], *rows)
     page.paint("I26:I28", style.figure(style.WHOLE))
     page.refusals(f'"shared(people)",{page.rules}', f"{yours},{short},{curve},{rolled}")
     page.headlines(
-        _CHANCE,
+        style.HEADLINE_CHANCE,
         (
             f'IF({short}<{_LARGEST},{least},"over {_LARGEST:,}")',
             "people are the fewest that make it more likely than not",

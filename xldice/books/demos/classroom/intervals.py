@@ -83,7 +83,6 @@ def add(book: Workbook) -> None:
 
 def _samples(page: Lesson) -> str:
     """Lists each sample's rolls from low to high, as `pool` takes them. Gives the range of the lists."""
-    # Not DICE_ROLLS: while that is under way, Calc can give Err:522 to the cells on the screen that wait for it.
     tally = f'DICE_SIM("die",{page.setting["n"]},{SEED}&" "&F{{row}},{page.rules})'
     joined = f'_xlfn.TEXTJOIN("",TRUE,REPT(";"&INDEX({tally},0,1),INDEX({tally},0,2)))'
     # The notation wants decimal points, also where the spreadsheet writes commas.

@@ -7,6 +7,7 @@ from openpyxl import Workbook
 from openpyxl.chart.legend import LegendEntry
 
 from xldice.books.demos import style
+from xldice.books.demos.formulas import first_that_holds, refusal
 from xldice.books.demos.page import Page, Rule
 
 CHART = "F5:M23"
@@ -104,11 +105,8 @@ class Lesson(Page):
         `special` are conditions, each with a formula for the words to show. The first that holds is shown.
         """
         self.cautions(arguments)
-        explained = f"DICE_EXPLAIN({arguments})"
-        reason = f'IF(LEFT({explained},7)="Refused",{explained},"{_NO_NUMBER}")'
-        formula = f'IF(ISERROR(SUM({needed})),IFERROR({reason},"{_NO_NUMBER}"),"")'
-        for condition, words in reversed([*self._unfit, *special]):
-            formula = f"IF(IFERROR({condition},FALSE),{words},{formula})"
+        faults = {f"IFERROR({condition},FALSE)": words for condition, words in [*self._unfit, *special]}
+        formula = first_that_holds(faults | {f"ISERROR(SUM({needed}))": refusal(arguments, _NO_NUMBER)})
         cell = self.work("refusal", formula, "Shown in red under the headlines")
         self.paint(cell.replace("$", ""), style.CODE.but(shrink=True))
         self.formula("B8:D8", f"={cell}", style.WARNING.but(wrap=True, size=9))

@@ -6,7 +6,8 @@ from openpyxl import Workbook
 
 from xldice.books.demos import style
 from xldice.books.demos.damage.layout import BUILDS, FAULTS_AT, INPUT_TOP, REFUSED, RESULT_TOP, WORKINGS_TOP, every
-from xldice.books.demos.page import ROW_POINTS, Page
+from xldice.books.demos.formulas import first_that_holds
+from xldice.books.demos.page import Page
 from xldice.books.demos.style import DECIMAL, figure
 
 CHART = "G5:J17"
@@ -50,9 +51,7 @@ def add_sheet(book: Workbook) -> Page:
     page = Page(book, "Builds", "Damage per round", subtitle, [column.width for column in _COLUMNS])
     page.sheet.page_setup.fitToHeight = 1
     page.sheet.column_dimensions["A"].width = 2.5
-    # Calc refits a row with no height of its own when it is typed in, and the chart then covers the row below.
-    for row in range(5, INPUT_TOP + len(BUILDS)):
-        page.height(row, ROW_POINTS)
+    page.fix_heights(range(5, INPUT_TOP + len(BUILDS)))
     _fight(page)
     _headline(page)
     _results(page)
@@ -140,9 +139,10 @@ def _faults(page: Page) -> None:
 
 def fight_fault() -> str:
     """A formula for what is wrong with the fight, or "". A paste gets past a cell's validation."""
-    fault = '""'
-    for label, (_, most) in reversed(_FIGHT.items()):
-        cell = label.replace(" ", "_")
-        fits = f"AND(N({cell})>=1,N({cell})<={most},N({cell})=INT(N({cell})))"
-        fault = f'IF({fits},{fault},"{label}: type a whole number from 1 to {most:,}.")'
-    return fault
+    faults = {}
+    for label, (_, most) in _FIGHT.items():
+        number = f"N({label.replace(' ', '_')})"
+        faults[f"OR({number}<1,{number}>{most},{number}<>INT({number}))"] = (
+            f'"{label}: type a whole number from 1 to {most:,}."'
+        )
+    return first_that_holds(faults)

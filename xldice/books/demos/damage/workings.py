@@ -5,6 +5,7 @@ from openpyxl import Workbook
 from xldice.books.demos import style
 from xldice.books.demos.damage import builds, criticals
 from xldice.books.demos.damage.layout import BUILDS, WORKINGS_TOP, Build
+from xldice.books.demos.formulas import first_that_holds, refusal
 from xldice.books.demos.page import Page
 
 # The names by which the rules know the typed cells, and what each is when it is blank.
@@ -70,17 +71,17 @@ def _split(page: Page, build: Build) -> str:
     return f"AND({','.join(sound)})"
 
 
-def _plainly(refusal: str) -> str:
-    """Less its error value and its talk of rows and values, which are this sheet's and not the ones that were typed."""
-    place = f'FIND(", at row ",{refusal})'
-    unplaced = f'IFERROR(REPLACE({refusal},{place},FIND(": ",{refusal},{place})-{place},""),{refusal})'
-    return f'MID({unplaced},FIND(": ",{refusal})+2,LEN({refusal}))'
+def _plainly(cell: str) -> str:
+    """The refusal in a cell, less its error value and its row and column, which are this sheet's and not the user's."""
+    place = f'FIND(", at row ",{cell})'
+    unplaced = f'IFERROR(REPLACE({cell},{place},FIND(": ",{cell},{place})-{place},""),{cell})'
+    return f'MID({unplaced},FIND(": ",{cell})+2,LEN({cell}))'
 
 
 def _judge(page: Page, build: Build, is_sound: str) -> None:
     row = WORKINGS_TOP + build.index
-    words = f'DICE_EXPLAIN("turn",{build.values})'
-    page.array(f"R{row}", f'=IF(B{row}="","",IF(LEFT({words},7)="Refused",{words},""))', _TEXT.but(shrink=False))
+    refused = refusal(f'"turn",{build.values}', otherwise="")
+    page.array(f"R{row}", f'=IF(B{row}="","",{refused})', _TEXT.but(shrink=False))
 
     def can_be(event: str) -> str:
         return f'IFERROR(DICE_PROB("{event}",{build.values}),0)>0'
@@ -96,10 +97,7 @@ def _judge(page: Page, build: Build, is_sound: str) -> None:
         f"NOT({is_sound})": f'"{criticals.ADVICE}"',
         f'ISERROR(DICE_MEAN("turn",{build.values}))': '"its damage was refused. Type =DICE_WHY() to read why."',
     }
-    fault = '""'
-    for condition, words in reversed(faults.items()):
-        fault = f"IF({condition},{words},{fault})"
-    page.array(f"D{row}", f"={fault}", _TEXT.but(shrink=False))
+    page.array(f"D{row}", f"={first_that_holds(faults)}", _TEXT.but(shrink=False))
     page.formula(f"C{row}", f'=IF(AND(B{row}<>"",D{row}="",Fight_fault=""),1,0)', _TEXT)
     mean = f'=IF({build.is_ready},DICE_MEAN("turn",{build.values}),0)'
     page.array(f"E{row}", mean, _TEXT.but(number=style.DECIMAL))

@@ -4,18 +4,9 @@ from openpyxl import Workbook
 
 from xldice.books.demos import charts, style
 from xldice.books.demos.charts import Axis, Line
+from xldice.books.demos.formulas import first_that_holds
 from xldice.books.demos.page import Page, Rule
-from xldice.books.demos.symbols.workings import (
-    Workings,
-    count,
-    face,
-    first_of,
-    fix_heights,
-    joined,
-    message,
-    numbered,
-    reason,
-)
+from xldice.books.demos.symbols.workings import Workings, count, face, joined, message, numbered, reason
 
 _DECK = {"Land": 24, "Cheap spell": 14, "Big spell": 14, "Lock": 4, "Key": 4}
 _RULES = [
@@ -58,7 +49,7 @@ def add_sheets(book: Workbook, workings: Workings) -> None:
     page.answer("B:D", 5, '=IF(ISNUMBER(D12),D12,"No answer")', style.CHANCE, caption)
     unanswered = 'IF(COUNTIF(D12:D17,"No answer")>0,"A question has no answer: the reason is under the chart.","")'
     page.formula("B10", f'=IF(Cards_fault="",{unanswered},Cards_fault)', style.WARNING)
-    fix_heights(page, range(6, 20))
+    page.fix_heights(range(6, 20))
 
 
 def _deck(page: Page, workings: Workings) -> None:
@@ -77,7 +68,7 @@ def _deck(page: Page, workings: Workings) -> None:
         f'OR(Hand_size<0,TRIM({page.ref("C9")})="")': '"Type how many cards are in the hand, as a whole number."',
         "Hand_size>Deck_size": '"A hand of "&Hand_size&" is more than the "&Deck_size&" cards in the deck."',
     }
-    workings.array("Fault", first_of(faults), "Cards_fault")
+    workings.array("Fault", first_that_holds(faults), "Cards_fault")
     names = page.ref(names)
     unnamed = f"""IF({counts}>0,"'unnamed':"&{counts},"")"""
     cards = joined(",", f'IF(TRIM({names})="",{unnamed},{face(names)}&":"&{counts})')

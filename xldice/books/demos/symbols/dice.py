@@ -6,18 +6,9 @@ from openpyxl import Workbook
 
 from xldice.books.demos import charts, style
 from xldice.books.demos.charts import Axis, Bars
+from xldice.books.demos.formulas import first_that_holds
 from xldice.books.demos.page import Page, Rule
-from xldice.books.demos.symbols.workings import (
-    Workings,
-    count,
-    face,
-    first_of,
-    fix_heights,
-    joined,
-    message,
-    numbered,
-    reason,
-)
+from xldice.books.demos.symbols.workings import Workings, count, face, joined, message, numbered, reason
 
 _DICE = {
     "Skill": (2, "-, success, success, 2 success, advantage, advantage, success + advantage, 2 advantage"),
@@ -68,7 +59,7 @@ def add_sheets(book: Workbook, workings: Workings) -> None:
     _handful(page, faces, workings)
     bottom = page.rule_table("B:D", 21, _RULES, "Dice_rules", spare=4)
     page.text(f"B{bottom + 1}", "roll.success counts that symbol. If you rename a symbol, do so here too.", style.NOTE)
-    fix_heights(page, range(6, 22))
+    page.fix_heights(range(6, 22))
     names = f"$B$22:$B${bottom}"
 
     page.text("B10", "Chance of")
@@ -81,7 +72,7 @@ def add_sheets(book: Workbook, workings: Workings) -> None:
     page.answer("B:D", 5, f'=IFERROR({chance},"No answer")', style.CHANCE, caption)
     page.cautions(f'IF({event}="","0",{event}),{_VALUES}')
     why = reason(f"{event},{_VALUES}", "Pick a rule that is true or false, or roll fewer dice.")
-    why = workings.array("Why not", first_of({'Dice_fault<>""': "Dice_fault", f"ISERROR({chance})": why}))
+    why = workings.array("Why not", first_that_holds({'Dice_fault<>""': "Dice_fault", f"ISERROR({chance})": why}))
     # A misspelt face is such a symbol, and would pass for a blank.
     unread = workings.unread_symbols("Every_face", "Dice_rules")
     warning = f'"On Faces, but in no rule: "&{unread}&". If that is misspelt, it counts for nothing."'
@@ -127,12 +118,12 @@ def _handful(page: Page, faces: Page, workings: Workings) -> None:
             f"{sides}>0": f'{sides}&IF({sides}=1," face"," faces")',
             f"{rolled}>0": '"Type its faces on the sheet Faces."',
         }
-        page.formula(f"D{row}", f"={first_of(status)}", style.CODE.but(indent=1))
+        page.formula(f"D{row}", f"={first_that_holds(status)}", style.CODE.but(indent=1))
     page.colour_if("D12:D19", 'LEFT(D12,4)="Type"', style.RED)
     is_wrong = f'SUM(--(LEFT({page.ref("D12:D19")},4)="Type"))>0'
     every_face = workings.array("Every face on one die", f'"d{{"&{joined(",", lists)}&"}}"', "Every_face", lines=4)
     faults = {is_wrong: '"See the red note beside the dice."', f'{every_face}="d{{}}"': '"Type some dice on Faces."'}
-    workings.array("Fault", first_of(faults), "Dice_fault")
+    workings.array("Fault", first_that_holds(faults), "Dice_fault")
     # A cell for each, since Excel 2019 may refuse a text of over 255 characters inside an array.
     kinds = [(f"INDEX({counts},{kind},1)", f"INDEX({lists},{kind},1)") for kind in range(1, len(_KINDS) + 1)]
     terms = [f'IF({listed}="","",{rolled}&"d{{"&{listed}&"}}")' for rolled, listed in kinds]

@@ -1,24 +1,12 @@
 """Throw, hold some dice and throw the rest: what best play reaches, and what to hold."""
 
 from openpyxl import Workbook
-from openpyxl.formatting.rule import Rule as Format
-from openpyxl.styles.differential import DifferentialStyle
-from openpyxl.styles.numbers import NumberFormat
 
 from xldice.books.demos import charts, style
 from xldice.books.demos.charts import Axis, Bars
+from xldice.books.demos.formulas import first_that_holds
 from xldice.books.demos.page import Page, Rule
-from xldice.books.demos.symbols.workings import (
-    Workings,
-    count,
-    face,
-    first_of,
-    fix_heights,
-    joined,
-    message,
-    numbered,
-    reason,
-)
+from xldice.books.demos.symbols.workings import Workings, count, face, joined, message, numbered, reason
 from xldice.books.demos.tables import growing_table
 
 _FACES = ["1", "2", "3", "claw", "heart", "bolt"]
@@ -65,8 +53,8 @@ def add_sheets(book: Workbook, workings: Workings) -> None:
     _by_throws(page, workings, faces)
     _best_hold(page, workings, faces)
     _strategy(book)
-    fix_heights(page, range(6, 16))
-    _percent_for_chances(page, "B5 D5 K25:L29 K8:K9")
+    page.fix_heights(range(6, 16))
+    page.number_if("B5 D5 K25:L29 K8:K9", "Hold_is_event", style.CHANCE)
 
 
 def _by_throws(page: Page, workings: Workings, faces: str) -> None:
@@ -81,7 +69,7 @@ def _by_throws(page: Page, workings: Workings, faces: str) -> None:
         'TRIM(Hold_aim)=""': '"Pick an aim."',
         f"Hold_hands>{_MOST_HANDS}": too_many,
     }
-    fault = workings.array("Fault", first_of(faults))
+    fault = workings.array("Fault", first_that_holds(faults))
     aim = 'TRIM(Hold_aim)&IF(ISNUMBER(FIND("(",Hold_aim)),"","(p)")'
     aim = workings.array("Aim", f'SUBSTITUTE(SUBSTITUTE(SUBSTITUTE({aim}," (","("),", ",",")," ","_")')
 
@@ -96,7 +84,7 @@ def _by_throws(page: Page, workings: Workings, faces: str) -> None:
         "Hold_throws=1": '"With one throw there is nothing to hold."',
         f"Hold_hands*(Hold_throws-1)>{_MOST_LISTED}": f'"{_TOO_LONG}"',
     }
-    workings.array("Why no strategy", first_of(faults), name="Hold_unlisted")
+    workings.array("Why no strategy", first_that_holds(faults), name="Hold_unlisted")
     # With no choice at all to list, Calc would fill the table with error values.
     workings.array("As listed", f'IF(Hold_unlisted="",{played},"best(0 [nothing], 0)")', name="Hold_listed")
     workings.array("The aim is an event", f"ISNUMBER(DICE_PROB({swept},Hold_rules,1))", name="Hold_is_event")
@@ -144,7 +132,7 @@ def _best_hold(page: Page, workings: Workings, faces: str) -> None:
         "OR(Throws_left<1,Throws_left>=Hold_throws)": '"Throws left must be from 1 to "&(Hold_throws-1)&"."',
         f"ISERROR({row})": '"Your hand shows a face that the die does not have."',
     }
-    workings.array("Why no advice", first_of(faults), name="Hold_fault")
+    workings.array("Why no advice", first_that_holds(faults), name="Hold_fault")
     look = style.ANSWER.but(size=13, wrap=True)
     message(page, "F6:L7", f'IF(Hold_fault="",INDEX({found},2,1)&"",Hold_fault)', look)
     page.colour_if("F6", 'Hold_fault<>""', style.RED)
@@ -163,8 +151,3 @@ def _strategy(book: Workbook) -> None:
     page.formula("B5", "=Hold_unlisted", style.WARNING)
     page.colour_if("B8:E8", '$B$5<>""', style.WHITE)
     page.freeze("A8")
-
-
-def _percent_for_chances(page: Page, at: str) -> None:
-    percent = DifferentialStyle(numFmt=NumberFormat(200, style.CHANCE))
-    page.sheet.conditional_formatting.add(at, Format("expression", formula=["Hold_is_event"], dxf=percent))

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from openpyxl import Workbook
 
 from xldice.books.demos import style
-from xldice.books.demos.page import ROW_POINTS, Page
+from xldice.books.demos.formulas import refusal
+from xldice.books.demos.page import Page
 
 _WORKING = style.CODE.but(wrap=True)
 _LINE_POINTS = 12.5
@@ -89,28 +90,13 @@ def count(cells: str) -> str:
     return f'IF({text}="",0,IF(IFERROR(INT(ABS(VALUE({text}))),-1)&""={text},VALUE({text}),-1))'
 
 
-def first_of(faults: Mapping[str, str]) -> str:
-    """The words of the first condition that holds, or else "". Both are formulas."""
-    formula = '""'
-    for condition, words in reversed(list(faults.items())):
-        formula = f"IF({condition},{words},{formula})"
-    return formula
-
-
 def joined(separator: str, texts: str) -> str:
     return f'_xlfn.TEXTJOIN("{separator}",TRUE,{texts})'
 
 
 def reason(arguments: str, advice: str) -> str:
-    """Why a call was refused. DICE_EXPLAIN does no sums, so `advice` is for the refusals that it cannot foresee."""
-    explained = f'IFERROR(DICE_EXPLAIN({arguments}),"")'
-    return f'IF(LEFT({explained},7)="Refused",{explained},"{advice} =DICE_WHY() in a free cell says more.")'
-
-
-def fix_heights(page: Page, rows: range) -> None:
-    """Calc shrinks a row that is typed in, and a chart beside it would then cover the cells below."""
-    for row in rows:
-        page.height(row, ROW_POINTS)
+    """As `refusal`, where `advice` is followed by a pointer to DICE_WHY."""
+    return refusal(arguments, f"{advice} =DICE_WHY() in a free cell says more.")
 
 
 def message(page: Page, at: str, formula: str, look: style.Look = REASON) -> None:

@@ -2,14 +2,12 @@
 
 from openpyxl import Workbook
 
-from xldice import limits
 from xldice.books.demos import charts, style
 from xldice.books.demos.charts import Axis, Bars
 from xldice.books.demos.page import Page
 from xldice.books.demos.tables import DISTRIBUTION, growing_table
 from xldice.books.demos.wargame.profiles import READY, Profiles
 
-NEAR_ENDS = '[<0.0005]"<0.1%";[>=0.9995]">99.9%";0.0%'
 _VALUES = "Rules,Weapon_fields,Weapon_values,Target_fields,Target_values"
 _MEANS = {
     "slain": "slain",
@@ -51,7 +49,7 @@ def add(book: Workbook, weapons: Profiles, targets: Profiles, workings: Page, ro
     _problem(page, weapons, targets, workings, row + len(_MEANS) + 1, means["slain"])
     _summaries(page, weapons, targets, means["dealt"])
     page.answer("B:D", 9, f'=IFERROR({means["slain"]},"-")', _MEAN, "models slain, on average")
-    page.answer("F:H", 9, f'=IFERROR({means["wiped out"]},"-")', NEAR_ENDS, "the chance to wipe out the unit")
+    page.answer("F:H", 9, f'=IFERROR({means["wiped out"]},"-")', style.ROUGH_CHANCE, "the chance to wipe out the unit")
     page.plain_ends("F9")
     _steps(page, means)
     _chances(page, targets, workings, row)
@@ -176,7 +174,7 @@ def _chances(page: Page, targets: Profiles, workings: Page, top: int) -> None:
         label = f'{start}&IF({end}>{start},"\N{EN DASH}"&{end},"")'
         page.formula(f"F{row}", f'=IF(AND(ISNUMBER({chance}),{start}<={workings.ref(most)}),{label},"")')
         for letter, cell in (("G", chance), ("H", tail)):
-            page.formula(f"{letter}{row}", f'=IF(F{row}="","",{cell})', style.figure(NEAR_ENDS))
+            page.formula(f"{letter}{row}", f'=IF(F{row}="","",{cell})', style.figure(style.ROUGH_CHANCE))
     page.formula(f"G{_TOP - 1}", f'=IF({workings.ref(step)}=1,"Exactly","Within")', style.HEADER)
     page.plain_ends(f"G{_TOP}:H{bottom}")
     rest = "Counts that are left out have a chance of 0.1% or less together. The Every count sheet has them all."
@@ -194,8 +192,6 @@ def _every_count(book: Workbook) -> None:
     page = Page(book, "Every count", "Every count", subtitle, [16, 14, 14, 14])
     page.formula("B4", "=Problem", style.WARNING)
     page.height(4, 14)
-    # Calc fills a refused table with error values, and the line above it says more than they do.
-    page.colour_if(f"B7:E{limits.RESULT_ROWS}", "ISERROR(B7)", style.WHITE)
     growing_table(page, 2, 5, f"DICE_DIST(Counted,{_VALUES})", DISTRIBUTION, unused='Problem<>""')
     page.formula("B6", f'=IF(Counted="dealt","{_COUNTS[1]}","{_COUNTS[0]}")', style.HEADER)
     page.freeze("A7")

@@ -1,21 +1,16 @@
 """Every weapon against every target, as a heat map."""
 
 from openpyxl import Workbook
-from openpyxl.formatting.rule import Rule
-from openpyxl.styles.differential import DifferentialStyle
-from openpyxl.styles.numbers import NumberFormat
 from openpyxl.utils import get_column_letter
 
 from xldice.books.demos import style
+from xldice.books.demos.formulas import first_that_holds
 from xldice.books.demos.page import Page
-from xldice.books.demos.wargame.attack import NEAR_ENDS
 from xldice.books.demos.wargame.profiles import READY, Profiles
 
 _CHANCE = "Chance to wipe out"
 _MEASURES = {"Mean models slain": "slain", _CHANCE: "slain=models", "Mean damage dealt": "dealt"}
 _TOP = 8
-# Past those that openpyxl gives to the cells' own formats.
-_FORMAT_ID = 300
 
 
 def add(book: Workbook, weapons: Profiles, targets: Profiles) -> None:
@@ -23,9 +18,7 @@ def add(book: Workbook, weapons: Profiles, targets: Profiles) -> None:
     page = Page(book, "Matchups", "Every weapon against every target", subtitle, [24, *[13] * len(targets.rows)])
     page.list_input("B5", list(_MEASURES)[:1], list(_MEASURES), "Measure")
     page.text("C5", "Pick what to show. Against one large model, damage dealt says most.", style.NOTE.but(indent=1))
-    roll = '""'
-    for label, each in _MEASURES.items():
-        roll = f'IF(Measure="{label}","{each}",{roll})'
+    roll = first_that_holds({f'Measure="{label}"': f'"{each}"' for label, each in _MEASURES.items()})
     bottom = _TOP + len(weapons.rows) - 1
     grid = f"C{_TOP}:{get_column_letter(2 + len(targets.rows))}{bottom}"
     page.text(f"B{_TOP - 1}", "Weapon", style.ROW_HEADER)
@@ -55,6 +48,4 @@ def _colour(page: Page, top: str, bottom: str, look: style.Look) -> None:
     page.shade(at, look)
     page.colour_if(at, f"ISTEXT({top})", style.RED)
     page.number_if(at, f"AND({is_chance},OR({top}=0,{top}=1))", "0%")
-    percent = DifferentialStyle(numFmt=NumberFormat(_FORMAT_ID, NEAR_ENDS))
-    between = Rule("expression", formula=[f"AND({is_chance},{top}>0,{top}<1)"], dxf=percent)
-    page.sheet.conditional_formatting.add(at, between)
+    page.number_if(at, f"AND({is_chance},{top}>0,{top}<1)", style.ROUGH_CHANCE)
