@@ -19,6 +19,7 @@ from xldice.exact.weights.cache import Cache, Entry
         "1000#1000#1000#d6",
         "d10000/d10000",
         "match(2000d2000)",
+        "run(1000d1000)",
         "run(2000d2000)",
         "draw(1000,d1000000)",
         "d100!(>=2)",

@@ -148,8 +148,9 @@ def run(count: int, faces: int) -> Distribution:
     budget.hold(most * bits / 4)
     # Those of the ways to choose the faces that show.
     set_bits = min(faces, most * math.log2(3 * min(faces, 10**18) // most))
-    budget.spend(most * most * (1 + math.log(most)) * (250 + product_work(set_bits, set_bits) / 5))
-    budget.spend(most * most * product_work(bits, set_bits) / 3 + most * product_work(bits, bits) / 4)
+    choosing = most * most * (1 + math.log(most)) * (250 + product_work(set_bits, set_bits) / 5)
+    covering = most * most * product_work(bits, set_bits) / 3 + most * product_work(bits, bits) / 4
+    budget.spend(choosing + covering)
     covers, differences = [], list(map(pow, range(most + 1), repeat(count)))
     while differences:
         covers.append(differences[0])
