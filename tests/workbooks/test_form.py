@@ -73,10 +73,11 @@ def test_formulas_are_ones_that_excel_and_calc_both_take(name):
                 assert all(CellRange(cell.value.ref).isdisjoint(merged) for merged in sheet.merged_cells)
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if name != "gallery"])
-def test_charts_hold_their_data_and_cover_nothing(name):
+@pytest.mark.parametrize(("name", "count"), list(zip(NAMES, [1, 1, 2, 4, 4, 1, 3, 5, 5, 0], strict=True)))
+def test_charts_hold_their_data_and_cover_nothing(name, count):
     book = stored(name)
-    assert book.worksheets[0]._charts
+    assert sum(len(sheet._charts) for sheet in book) == count
+    assert book.worksheets[0]._charts or name == "gallery"
     for sheet in book:
         taken = [CellRange(cell.coordinate) for cell in cells(sheet) if cell.value is not None] if sheet._charts else []
         for chart in sheet._charts:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from openpyxl.chart import BarChart, Reference, ScatterChart, Series
 from openpyxl.chart.axis import ChartLines
 from openpyxl.chart.data_source import AxDataSource, StrRef
+from openpyxl.chart.legend import LegendEntry
 from openpyxl.chart.marker import Marker
 from openpyxl.chart.series import SeriesLabel
 from openpyxl.chart.shapes import GraphicalProperties
@@ -63,8 +64,8 @@ def lines(
     y: Axis,
     drawn: Sequence[Line],
     right: tuple[Axis, Sequence[Line]] | None = None,
-) -> None:
-    """An XY chart. `right` is a second y axis and the lines that it measures."""
+) -> Any:
+    """Adds an XY chart, and gives it. `right` is a second y axis and the lines that it measures."""
     chart = _scatter(x, y, drawn)
     if right:
         second = _scatter(Axis(), *right)
@@ -73,6 +74,7 @@ def lines(
         second.y_axis.crosses, second.y_axis.axPos, second.y_axis.tickLblPos = "max", "r", "high"
         chart += second
     _place(page, at, title, chart, legend=len(drawn) > 1 or right is not None)
+    return chart
 
 
 def bars(page: Page, at: str, title: str, labels: str, values: str, number: str) -> None:
@@ -85,13 +87,18 @@ def bars(page: Page, at: str, title: str, labels: str, values: str, number: str)
     _place(page, at, title, chart, legend=False)
 
 
-def columns(page: Page, at: str, title: str, x: Axis, y: Axis, labels: str, drawn: Sequence[Bars]) -> None:
-    """A clustered column chart, with a group for each label."""
+def columns(page: Page, at: str, title: str, x: Axis, y: Axis, labels: str, drawn: Sequence[Bars]) -> Any:
+    """Adds a clustered column chart, with a group for each label, and gives it."""
     chart = _bars("col", labels, drawn)
     _format_axis(chart.x_axis, x, "b")
     _format_axis(chart.y_axis, y, "l")
     chart.y_axis.majorGridlines, chart.y_axis.graphicalProperties = ChartLines(_stroke(style.RULE)), _stroke(None)
     _place(page, at, title, chart, legend=len(drawn) > 1)
+    return chart
+
+
+def drop_from_legend(chart: Any, series: int) -> None:
+    chart.legend.legendEntry = [LegendEntry(series, delete=True)]
 
 
 def _bars(direction: Literal["bar", "col"], labels: str, drawn: Sequence[Bars]) -> Any:

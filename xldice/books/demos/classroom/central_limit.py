@@ -1,5 +1,7 @@
 """The mean of several rolls of a skewed die: simulated, exact, and as the normal curve has it."""
 
+from typing import Any
+
 from openpyxl import Workbook
 from openpyxl.chart import LineChart, Reference, Series
 
@@ -76,8 +78,8 @@ def add(book: Workbook) -> None:
     )
     drawn = [Bars("Simulated", page.ref(shown[0]), style.GOLD), Bars("Exact", page.ref(shown[1]), style.BLUE)]
     x, y = Axis("The average of a sample"), Axis("Chance", "0%", 0)
-    charts.columns(page, CHART, "Averages beside the normal curve", x, y, page.ref(labels), drawn)
-    _add_curve(page, normal)
+    chart = charts.columns(page, CHART, "Averages beside the normal curve", x, y, page.ref(labels), drawn)
+    _add_curve(page, chart, normal)
 
 
 def _bins(page: Lesson, roll: str, bars: str, mean: str, stdev: str) -> tuple[str, str]:
@@ -104,13 +106,12 @@ def _percentile(page: Lesson, share: float) -> str:
     return f'DICE_PERCENTILE("average",{share},{page.rules})'
 
 
-def _add_curve(page: Lesson, values: str) -> None:
-    """Draws a line over the columns of the sheet's chart."""
+def _add_curve(page: Lesson, columns: Any, values: str) -> None:
+    """Draws a line over a column chart."""
     series = Series(Reference(range_string=page.ref(values)), title="Normal curve")
     series.smooth, series.marker.symbol = False, "none"
     series.graphicalProperties.line.solidFill = style.INK
     series.graphicalProperties.line.width = 22_000
-    columns = page.chart
     curve = LineChart()
     curve.series.append(series)
     curve.x_axis, curve.y_axis, series.cat = columns.x_axis, columns.y_axis, columns.series[0].cat

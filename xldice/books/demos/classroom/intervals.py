@@ -110,9 +110,8 @@ def _chart(page: Lesson, numbers: str, means: str, margins: str, verdicts: str, 
     ends = f"{lowest}:{highest}".replace("$", "")
     room = Line("Room", page.ref(first_two), page.ref(ends), style.WHITE, "line")
     x = Axis("Sample", least=0, most=_SAMPLES + 1)
-    charts.lines(page, CHART, "An interval from each sample", x, Axis("Mean"), [*lines, true_mean, room])
-    page.drop_from_legend(3)
-    chart = page.chart
+    chart = charts.lines(page, CHART, "An interval from each sample", x, Axis("Mean"), [*lines, true_mean, room])
+    charts.drop_from_legend(chart, 3)
     chart.series[3].graphicalProperties = GraphicalProperties(ln=LineProperties(noFill=True))
     for series, line, reach in zip(chart.series, lines, reaches, strict=False):
         source = NumDataSource(NumRef(page.ref(reach)))

@@ -57,6 +57,6 @@ def add(book: Workbook) -> None:
         Line("Mean so far", x, page.ref(running), style.ORANGE, "line"),
     ]
     along = Axis("Trials, ten times as many at each mark", style.WHOLE)
-    charts.lines(page, CHART, "The running mean and its band", along, Axis("Mean"), lines)
-    page.chart.x_axis.scaling.logBase = 10
-    page.drop_from_legend(1)
+    chart = charts.lines(page, CHART, "The running mean and its band", along, Axis("Mean"), lines)
+    chart.x_axis.scaling.logBase = 10
+    charts.drop_from_legend(chart, 1)

@@ -1,10 +1,9 @@
 """What every lesson has: two headlines, settings, a seed, rules, things to try, and its working below the screen."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from openpyxl import Workbook
-from openpyxl.chart.legend import LegendEntry
 
 from xldice.books.demos import style
 from xldice.books.demos.formulas import first_that_holds, refusal
@@ -75,14 +74,6 @@ class Lesson(Page):
             self.setting[label] = cell = self.work(label, f"IF({fits},{typed},NA())", "The setting, if it fits")
             self._unfit.append((f"ISERROR({cell})", f'"{label} must be a whole number from {least:,} to {most:,}."'))
         self.rules = f"$B${WORKING + 2}:$C${self._worked},{table}"
-
-    @property
-    def chart(self) -> Any:
-        """The sheet's chart, for what only this lesson adds to it."""
-        return self.sheet._charts[0]  # type: ignore[attr-defined]
-
-    def drop_from_legend(self, series: int) -> None:
-        self.chart.legend.legendEntry = [LegendEntry(series, delete=True)]
 
     def work(self, label: str, formula: str, meaning: str) -> str:
         """Adds a row to the working, and gives the cell of its value."""

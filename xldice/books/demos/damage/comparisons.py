@@ -31,8 +31,7 @@ class Grid:
 
     def draw(self, page: Page, at: str, lines: list[Line]) -> None:
         """With no legend, and a gap from the table on its left."""
-        charts.lines(page, at, self.title, self.x, self.y, lines)
-        chart = page.sheet._charts[-1]  # type: ignore[attr-defined]
+        chart = charts.lines(page, at, self.title, self.x, self.y, lines)
         chart.legend, chart.anchor._from.colOff = None, _GAP_EMU
 
 

@@ -4,6 +4,7 @@ from openpyxl import Workbook
 
 from xldice.books.demos import charts, style
 from xldice.books.demos.charts import Axis, Bars
+from xldice.books.demos.formulas import first_that_holds
 from xldice.books.demos.page import Page
 from xldice.books.demos.tables import DISTRIBUTION, growing_table
 from xldice.books.demos.wargame.profiles import READY, Profiles
@@ -80,10 +81,13 @@ def _problem(page: Page, weapons: Profiles, targets: Profiles, workings: Page, r
         "Too many dice to work out exactly, or a changed rule no longer fits. =DICE_WHY() in a free cell says which."
     )
     refusal = f'IF(LEFT({why},7)="Refused",{why},"{other}")'
-    rules = f'IF(COUNT({means})={len(_MEANS)},"",{refusal})'
-    problem = f'IF({weapon}<>"{READY}","Weapon: "&{weapon},IF({target}<>"{READY}","Target: "&{target},{rules}))'
-    missing = '"xldice is not running: see the note above."'
-    page.formula("B8", f"=IF(ISERROR({workings.ref(f'C{row + 2}')}),{missing},{problem})", style.WARNING)
+    problems = {
+        f"ISERROR({workings.ref(f'C{row + 2}')})": '"xldice is not running: see the note above."',
+        f'{weapon}<>"{READY}"': f'"Weapon: "&{weapon}',
+        f'{target}<>"{READY}"': f'"Target: "&{target}',
+        f"COUNT({means})={len(_MEANS)}": '""',
+    }
+    page.formula("B8", f"={first_that_holds(problems, refusal)}", style.WARNING)
     page.name("B8", "Problem")
 
 
