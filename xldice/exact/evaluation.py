@@ -7,7 +7,7 @@ import operator
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeGuard
 
 from xldice import budget
 from xldice.core import tree
@@ -22,9 +22,13 @@ from xldice.exact.weights.joint import Scope
 Formula = Callable[[Scope], Any]
 NODE_WORK = 220
 _DIE_WORK = 150
-SETTING_SHAPES = (Shape.DIE, Shape.TEST)
-"""The values that shape a pool or a reading, and are no outcomes."""
+_SETTING_SHAPES = (Shape.DIE, Shape.TEST)
 EXTREMES: dict[Any, Callable[..., Any]] = {pools.highest: max, pools.lowest: min}
+
+
+def is_die_or_test(node: Node) -> TypeGuard[tree.Call]:
+    """Whether a node gives a value that shapes a pool or a reading, and is no outcome."""
+    return isinstance(node, tree.Call) and node.function.gives in _SETTING_SHAPES
 
 
 def value_of(node: Node, scope: Scope) -> Any:
@@ -32,7 +36,7 @@ def value_of(node: Node, scope: Scope) -> Any:
     if type(node) is tree.Constant:
         return node.value
     budget.spend(1500 + node.length * NODE_WORK)
-    if type(node) is tree.Call and node.function.gives in SETTING_SHAPES and node.length == 2:
+    if type(node) is tree.Call and node.length == 2 and is_die_or_test(node):
         # Such as the die of `d6` or the test `>=8`, which would take longer to compile than to work out.
         [only] = node.arguments
         return node.function.apply(only.value if isinstance(only, tree.Constant) else formula(only)(scope))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from xldice.core import tree
 from xldice.core.tree import Node
 from xldice.core.values import whole
-from xldice.exact.evaluation import SETTING_SHAPES, value_of
+from xldice.exact.evaluation import is_die_or_test, value_of
 from xldice.exact.weights.distribution import Distribution
 from xldice.exact.weights.joint import Scope
 from xldice.exact.weights.mixture import Cases, cases_of, every
@@ -18,7 +18,7 @@ def settings(roll: Roller, node: Node, scope: Scope) -> Cases[object]:
     """Each value of a *setting*, with its chance: a number, a test or a die that is rolled once for a whole pool."""
     if not node.random:
         return [(1, value_of(node, scope))]
-    if isinstance(node, tree.Call) and node.function.gives in SETTING_SHAPES:
+    if is_die_or_test(node):
         taken = every(*[settings(roll, argument, scope) for argument in node.arguments])
         return [(chance, node.function.apply(*arguments)) for chance, arguments in taken]
     return cases_of(roll(node, scope))

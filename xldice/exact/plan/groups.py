@@ -7,7 +7,7 @@ from xldice.core import tree
 from xldice.core.builtin import Scored
 from xldice.core.builtins import pools
 from xldice.core.tree import Node
-from xldice.exact.evaluation import SETTING_SHAPES
+from xldice.exact.evaluation import is_die_or_test
 from xldice.exact.plan.folding import Names
 from xldice.exact.plan.rewrite import VISIT_WORK, Bindings
 from xldice.exact.pools.pool_roller import has_stream
@@ -35,12 +35,11 @@ def settings_in(node: Node) -> list[Node]:
         return []
     if isinstance(node, tree.Each):
         return list({part: None for part in tree.walk(node) if isinstance(part, tree.Name) and part.name in node.free})
-    is_setting = isinstance(node, tree.Call) and node.function.gives in SETTING_SHAPES
-    if not (is_setting or _takes_streams(node) or (node.is_pool and has_stream(node))):
+    if not (is_die_or_test(node) or _takes_streams(node) or (node.is_pool and has_stream(node))):
         return [node]
     parts = []
     for child in node.children:
-        is_outcome = not child.is_pool and not (isinstance(child, tree.Call) and child.function.gives in SETTING_SHAPES)
+        is_outcome = not (child.is_pool or is_die_or_test(child))
         parts += ([child] if child.free else []) if is_outcome else settings_in(child)
     return parts
 

@@ -10,7 +10,7 @@ from xldice import budget
 from xldice.core import terms, tree
 from xldice.core.tree import Node
 from xldice.core.values import number
-from xldice.exact.evaluation import NODE_WORK, SETTING_SHAPES, formula
+from xldice.exact.evaluation import NODE_WORK, formula, is_die_or_test
 from xldice.exact.plan.folding import as_truth
 from xldice.exact.plan.rewrite import VISIT_WORK, ZERO, fresh, wrapped
 from xldice.exact.process.routines import ONE, Jump
@@ -172,9 +172,9 @@ def _taken_apart(node: Node, fixed: frozenset[str]) -> Node | None:
     if isinstance(node, tree.If | tree.Let):
         return node
     name, path, taken = tree.Name(fresh("drawn", node.free)), [], node.free
-    while node.is_pool or _is_setting(node) or not (node.free <= fixed or isinstance(node, tree.If)):
+    while node.is_pool or is_die_or_test(node) or not (node.free <= fixed or isinstance(node, tree.If)):
         rolling = [place for place, child in enumerate(node.children) if child.random]
-        if len(rolling) != 1 or not isinstance(node, tree.Call | tree.Arithmetic) or _is_setting(node):
+        if len(rolling) != 1 or not isinstance(node, tree.Call | tree.Arithmetic) or is_die_or_test(node):
             return None
         path.append((node, rolling[0]))
         node = node.children[rolling[0]]
@@ -192,11 +192,6 @@ def _named(part: Node, once: dict[str, Node], taken: frozenset[str]) -> Node:
         return part
     once[name := fresh(f"known {len(once)}", taken)] = part
     return tree.Name(name)
-
-
-def _is_setting(node: Node) -> bool:
-    """Whether a node is a test or a die, which is no outcome that the engine could list."""
-    return isinstance(node, tree.Call) and node.function.gives in SETTING_SHAPES
 
 
 def _mixed(firsts: list[Way], then: Callable[[Any], list[Way]]) -> list[Way]:

@@ -7,7 +7,7 @@ sent again. That recomputes the cell and its readers, and the call gets the same
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from . import documents
@@ -41,7 +41,9 @@ class Call(NamedTuple):
 class _Table(Delivery):
     """The result of one call of a function that is not volatile."""
 
-    call: Call
+    def __init__(self, call: Call, reply: Reply, on_first_sent: Callable[[Delivery], None]) -> None:
+        super().__init__(reply, on_first_sent)
+        self.call = call
 
 
 class Resender:
@@ -56,9 +58,7 @@ class Resender:
 
     def table(self, call: Call, reply: Reply) -> Delivery:
         """A new result for Calc, which will be sent again."""
-        table = _Table(reply, self.note)
-        table.call = call
-        return table
+        return _Table(call, reply, self.note)
 
     def note(self, sent: Delivery) -> None:
         """Has a result sent again once Calc has finished calculating."""
@@ -78,6 +78,8 @@ class Resender:
     def resend_all(self) -> None:
         """Sends again now whatever is due. Never call it while Calc is calculating."""
         for round_ in range(_ROUNDS):
+            if not self._sent:
+                return
             # A seed that has changed once more is RAND() or the like, and one random seed is as good as another.
             self._ignores_seed = round_ > 0
             sent, self._sent = self._sent, []
