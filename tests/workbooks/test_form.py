@@ -93,6 +93,12 @@ def test_charts_hold_their_data_and_cover_nothing(name, count):
                 assert max(map(abs, expected)) > 0
 
 
+@pytest.mark.parametrize("title", ["Sic bo", "Craps", "Par sheet"])
+def test_every_bet_has_its_name_beside_its_bar(title):
+    [chart] = stored("table-games")[title]._charts
+    assert (chart.x_axis.tickLblSkip, chart.x_axis.txPr.bodyPr.rot) == (1, 0)
+
+
 @pytest.mark.parametrize("text", ["=d20+5", "+2", "-d6", "@1d6", "#N/A", "1-6", "4E6", '=HYPERLINK("x")'])
 def test_text_stays_text(text):
     book = new_book(text)

@@ -83,6 +83,8 @@ def bars(page: Page, at: str, title: str, labels: str, values: str, number: str)
     _format_axis(chart.x_axis, Axis(), "l")
     _format_axis(chart.y_axis, Axis(number=number), "t")
     chart.x_axis.scaling.orientation, chart.x_axis.tickLblSkip = "maxMin", 1
+    # Calc ignores `tickLblSkip`, and leaves out every other label of a crowded axis unless their angle is set.
+    chart.x_axis.txPr.bodyPr.rot = 0
     chart.y_axis.majorGridlines = ChartLines(_stroke(style.RULE))
     _place(page, at, title, chart, legend=False)
 
