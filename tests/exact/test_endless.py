@@ -28,6 +28,27 @@ def test_means(text, mean):
     assert DICE_MEAN(text) == pytest.approx(mean, rel=1e-12)
 
 
+@pytest.mark.parametrize(
+    ("text", "mean"),
+    [
+        ("steps(s=0, d15000, s=1)", 15000),
+        ("steps(s=0, d1000!, s=1)", 1000),
+        ("repeat(s=0, d15000, s=1 or s=2)", 1.5),
+        # It passes 1 a hundred times, and takes 3001/2 + 1 steps to come round, but a step less the first time.
+        ("steps(s=0, if(s>0,s-1,d3000), s=1 and d100=1)", 100 * 1501.5 - 1),
+        # The wait for 3,000 steps in a row with no reset, after a reset in the first five.
+        ("steps(s=5, if(d1000=1,3000,s-1), s=0)", (1 - 0.999**5) * 1000 / 0.999**3000),
+        ("steps(s=0, if(s<0,1/(d2-1),s+1), s=2000)", 2000),
+    ],
+)
+def test_many_states_are_not_taken_for_endless(text, mean):
+    assert DICE_MEAN(text) == pytest.approx(mean, rel=1e-12)
+
+
+def test_a_long_wait_on_a_wide_roll_keeps_its_digits():
+    assert DICE_PROB("steps(s=0, d1000!, s=1)>3000") == pytest.approx(float(Fraction(999, 1000) ** 3000), rel=1e-12)
+
+
 def test_a_count_kept_in_the_state():
     assert DICE_FRACTION("repeat(s=0, s+1, d6=6)") == "5"
     assert DICE_STDEV("repeat(s=0, s+1, d6=6)") == pytest.approx(30**0.5, rel=1e-12)

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from xldice import budget, limits
+from xldice import budget
 from xldice.core.values import shown
 from xldice.errors import Impossible
 from xldice.exact.process.chains import Chain
-from xldice.exact.weights.distribution import Distribution, certain
+from xldice.exact.weights.distribution import Distribution, certain, normalised
 from xldice.exact.weights.operators import truth
 
 FromState = Callable[[Any], Distribution]
@@ -59,15 +59,17 @@ class States:
             if roll and len(set(targets)) < len(targets):
                 roll = roll.mapped(numbers.__getitem__)
                 targets = list(roll.outcomes)
+            if roll and not roll.whole:
+                # Whatever its chances lack of 1 would be lost again at every step.
+                roll = normalised(roll.outcomes, roll.weights)
             self._moves[state] = (targets, roll) if roll else None
         return self._moves[state]
 
     def chain(self, most: int) -> Chain | None:
-        """The loop as a Markov chain, or None if it has more outcomes than `most` and a few steps' worth besides."""
+        """The loop as a Markov chain, or None if it has more outcomes than `most`."""
         chain = Chain(self.stops, [])
         while len(chain.moves) < len(self.stops):
-            widest = len(self._rolls[len(chain.moves)] or ())
-            if widest > limits.LOOP_STATES or len(self.numbers) > min(most + 4 * widest, limits.LOOP_STATES):
+            if max(len(self.numbers), len(self._rolls[len(chain.moves)] or ())) > most:
                 return None
             chain.moves.append(self.moves(len(chain.moves)))
         if trapped := _trapped(chain):

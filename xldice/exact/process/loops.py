@@ -2,19 +2,18 @@
 
 import math
 from contextlib import suppress
-from fractions import Fraction
 
 from xldice import limits
 from xldice.core import tree
-from xldice.core.builtins import maths, pools
+from xldice.core.builtins import pools
 from xldice.core.builtins.symbols import Field
 from xldice.core.records import magnitude
 from xldice.core.tree import Node
-from xldice.core.values import Die
 from xldice.errors import TooBig
 from xldice.exact.kernels.sums import shifted
 from xldice.exact.plan.rewrite import ZERO, sum_of, terms_of
 from xldice.exact.process import chains, forward, times
+from xldice.exact.process.loop_bound import most_states
 from xldice.exact.process.loop_states import NeverEndsError, States
 from xldice.exact.process.routines import ONE, names_in
 from xldice.exact.roller import Roller
@@ -22,6 +21,8 @@ from xldice.exact.weights import precision
 from xldice.exact.weights.cache import remembered
 from xldice.exact.weights.distribution import Chance, Distribution, from_chances
 from xldice.exact.weights.joint import Scope
+
+_FEW_STATES = 500
 
 
 def as_sum(loop: tree.Loop) -> Node | None:
@@ -104,9 +105,9 @@ def _explored(roll: Roller, loop: tree.Loop, scope: Scope) -> tuple[States, chai
     chain = None
     try:
         with precision.among(math.inf), suppress(_OutgrownError):
-            chain = _listed(
-                states, limits.LOOP_STATES if now.whole else _most_states(loop, scope, roll(loop.start, scope))
-            )
+            chain = _listed(states, limits.LOOP_STATES if now.whole else _FEW_STATES)
+            if chain is None and not now.whole:
+                chain = _listed(states, most_states(roll, loop, scope))
     except NeverEndsError:
         if not now.followed.is_cut or now.cut == precision.CUTS[-1]:
             raise
@@ -128,37 +129,6 @@ def _explored(roll: Roller, loop: tree.Loop, scope: Scope) -> tuple[States, chai
 
 class _OutgrownError(Exception):
     """The states have passed what a cell can hold."""
-
-
-def _most_states(loop: tree.Loop, scope: Scope, start: Distribution) -> int:
-    """How many states to list before taking them for endless.
-
-    A state that only has rolls added to it can be stopped by nothing further out than the numbers that it meets.
-    """
-    if not isinstance(start.outcomes, range):
-        return limits.LOOP_STATES
-    reach = 1 + max(-start.outcomes[0], start.outcomes[-1])
-    for node in tree.walk(tree.Logic("and", [loop.next, loop.stop])):
-        if node.binds or (loop.name in node.free and not _only_adds_or_compares(node)) or _has_fractions(node, scope):
-            return limits.LOOP_STATES
-        if isinstance(node, tree.Call) and loop.name in node.free:
-            for part in tree.walk(node):
-                size = scope.get(part.name, 0) if isinstance(part, tree.Name) else getattr(part, "value", 0)
-                reach *= 1 + abs(size) if type(size) is int else limits.LOOP_STATES
-    return min(500 + 4 * reach, limits.LOOP_STATES)
-
-
-def _has_fractions(node: Node, scope: Scope) -> bool:
-    value = scope.get(node.name) if isinstance(node, tree.Name) else getattr(node, "value", None)
-    faces = (
-        [face for face, _ in value.faces.rows] if isinstance(value, Die) and not isinstance(value.faces, int) else []
-    )
-    return Fraction in map(type, [value, *faces]) or (isinstance(node, tree.Arithmetic) and "/" in node.operators)
-
-
-def _only_adds_or_compares(node: Node) -> bool:
-    is_sum = isinstance(node, tree.Arithmetic) and node.is_sum
-    return is_sum or isinstance(node, tree.Name | tree.If | tree.Logic) or node.kind in maths.COMPARE.values()
 
 
 def _listed(states: States, most: int) -> chains.Chain | None:
