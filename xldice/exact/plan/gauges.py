@@ -42,10 +42,11 @@ class Problem(NamedTuple):
 
 def gauged(readings: Sequence[Node], results: Node) -> tuple[dict[str, Gauge], Node]:
     """The gauges by name, and the results in terms of them. `results` uses "#0" for the first reading, and so on."""
-    apart = _Gauges(readings, adds=False)
+    inner = {name for node in tree.walk(results) for name in node.binds}
+    apart = _Gauges(readings, inner, adds=False)
     plain = apart.of(results)
     if len(readings) > 1:
-        together = _Gauges(readings, adds=True)
+        together = _Gauges(readings, inner, adds=True)
         added = together.of(results)
         if len(together.uses) < len(apart.uses):
             return together.named(), added
@@ -53,7 +54,9 @@ def gauged(readings: Sequence[Node], results: Node) -> tuple[dict[str, Gauge], N
 
 
 class _Gauges:
-    def __init__(self, readings: Sequence[Node], *, adds: bool) -> None:
+    def __init__(self, readings: Sequence[Node], inner: set[str], *, adds: bool) -> None:
+        """`inner` are the names that the results bind for themselves."""
+        self._inner = inner
         self._places = {f"#{place}": place for place in range(len(readings))}
         self._addable = {name for name, place in self._places.items() if adds and _can_be_added(readings[place])}
         self.uses: dict[Multiples, list[tuple[str, Node] | None]] = {}
@@ -87,6 +90,10 @@ class _Gauges:
     def _reads_no_pool(self, node: Node) -> bool:
         return node.free.isdisjoint(self._places)
 
+    def _is_known_before(self, target: Node) -> bool:
+        """Whether a target has its value before the walk starts."""
+        return self._reads_no_pool(target) and target.free.isdisjoint(self._inner)
+
     def of(self, node: Node) -> Node:
         if self._reads_no_pool(node):
             return node
@@ -102,11 +109,12 @@ class _Gauges:
                 multiples, others = self._split_terms(terms_of(left) + opposite(terms_of(right)))
                 if len(multiples) > 1:
                     target = sum_of(opposite(others))
-                    gauge = self._name(multiples, (function.name, target) if self._reads_no_pool(target) else None)
+                    gauge = self._name(multiples, (function.name, target) if self._is_known_before(target) else None)
                     return tree.Call(function, gauge, self.of(target))
                 for symbol, reading, target in ((function.name, left, right), (_MIRRORED[function.name], right, left)):
-                    if isinstance(reading, tree.Name) and reading.name in self._places and self._reads_no_pool(target):
-                        gauge = self._name(((1, self._places[reading.name]),), (symbol, target))
+                    place = self._places.get(reading.name) if isinstance(reading, tree.Name) else None
+                    if place is not None and self._is_known_before(target):
+                        gauge = self._name(((1, place),), (symbol, target))
                         return tree.Call(maths.COMPARE[symbol], gauge, target)
         return node.rebuilt(self.of)
 
