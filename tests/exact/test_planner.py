@@ -64,6 +64,8 @@ def test_a_fault_on_a_wrong_guess_is_no_fault():
         "let p=3d3; let t=max(p)+d2-2; count(p,>=t)+t",
         "let p=3d3; 1+(let t=d3; count(p,>=t)*t)",
         "let p=3d3; if(d2=1, let t=d3; count(p,>=t)*t, max(p))",
+        "let p=3d4; if(run(p)>1, let a=max(pool(p,d6)); a+(sum(p)>a), 0)",
+        "let p=3d3; let a=if(match(p)>1, sum(p), min(pool(p,d4))); a*a given count(p,3)+count(p,1)<>a",
         "let p=3d3; 2#wins(p,2d2)",
         "let p=2d3; steps(s=0, s+max(p), s>=sum(p))",
         "let a=d14; let b=a+d3; let c=b+d2; if(c>12, a*b, c-a)+(b>d2)",
@@ -76,6 +78,13 @@ def test_a_fault_on_a_wrong_guess_is_no_fault():
 )
 def test_dependent_readings(text):
     check(text)
+
+
+def test_a_pool_of_few_hands_is_listed_if_its_walk_is_too_big():
+    """The largest set is the commoner face. A d12 that explodes has a mean of 6.5 times 12/11."""
+    alike = sum(math.comb(40, high) * 999 ** (40 - high) * max(high, 40 - high) for high in range(41)) / 1000**40
+    found = DICE_MEAN("let p=40d{1:999,500:1}; match(p)+sum(pool(20d12!!,p))")
+    assert found == pytest.approx(alike + 40 * 1.499 + 20 * 6.5 * 12 / 11, rel=1e-12)
 
 
 def test_a_fault_is_found_wherever_its_name_is_read():

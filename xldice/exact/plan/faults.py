@@ -6,7 +6,7 @@ EAGER, CAREFUL, BY_HANDS = range(3)
 """The levels of *care*: how much the planner may work out before it knows that the roll needs it.
 
 At each `TentativeError` it starts again a level up: first with nothing worked out for a branch that may not be taken,
-and then with the hands of named pools listed too.
+and then with the hands of named pools listed too. It also goes to that last level when a walk is too big.
 """
 
 

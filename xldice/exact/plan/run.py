@@ -14,7 +14,7 @@ from xldice.core.tree import Node
 from xldice.errors import DiceError, TooBig
 from xldice.exact.plan import joint_readings, sizes, steps
 from xldice.exact.plan.columns import computed
-from xldice.exact.plan.faults import BY_HANDS, CAREFUL, EAGER, TentativeError, tentative_faults
+from xldice.exact.plan.faults import BY_HANDS, EAGER, TentativeError, tentative_faults
 from xldice.exact.plan.folding import fork
 from xldice.exact.plan.simplify import NEVER, simplified
 from xldice.exact.roller import Roller
@@ -50,18 +50,21 @@ class Leaf(NamedTuple):
 
 def leaves(roll: Roller, root: Node, start: Joint) -> list[Leaf]:
     """Every way that the roll can go from each row of the start. Columns whose names start with a space are kept."""
-    suspect = None
-    for care in (EAGER, CAREFUL, BY_HANDS):
+    care, refusal = EAGER, None
+    while care <= BY_HANDS:
+        run = _Run(roll, care)
         try:
-            return _Run(roll, care).leaves(root, start)
+            return run.leaves(root, start)
         except TentativeError as tentative:
-            suspect = tentative.fault
-        except TooBig:
-            if suspect is None:
-                raise
-            break
-    assert suspect is not None
-    raise suspect
+            care, refusal = care + 1, tentative.fault
+        except TooBig as too_big:
+            refusal = refusal or too_big
+            if not run.has_walked:
+                break
+            # A pool of few hands is better listed than walked beside a large one.
+            care = BY_HANDS
+    assert refusal is not None
+    raise refusal
 
 
 class _Run:
@@ -70,6 +73,7 @@ class _Run:
         self._piles: dict[Node, Pile] = {}
         self._waiting: list[tuple[int, int, Node]] = []
         self._order = count()
+        self.has_walked = False
 
     def leaves(self, root: Node, start: Joint) -> list[Leaf]:
         found = []
@@ -116,6 +120,7 @@ class _Run:
 
     def _take(self, step: steps.Step, joint: Joint) -> None:
         if isinstance(step, steps.ReadStep):
+            self.has_walked = True
             if len(joint) <= _FEW_WAYS or not self._by_sizes(step, joint):
                 self._joined(step.rest, joint, *self._by_scope(joint, step.problem.free, partial(self._read, step)))
         elif isinstance(step, steps.GuessStep):
