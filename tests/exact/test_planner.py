@@ -66,6 +66,9 @@ def test_a_fault_on_a_wrong_guess_is_no_fault():
         "let p=3d3; if(d2=1, let t=d3; count(p,>=t)*t, max(p))",
         "let p=3d4; if(run(p)>1, let a=max(pool(p,d6)); a+(sum(p)>a), 0)",
         "let p=3d3; let a=if(match(p)>1, sum(p), min(pool(p,d4))); a*a given count(p,3)+count(p,1)<>a",
+        "let p=3d3; match(p)*sum(pool(d4,pool(p,2d2),(count(p,3))d2))",
+        "let p=3d3; count(pool(2d3,p),>=max(p))*match(p)",
+        "let p=3d3; count(pool(2d3,p),>=d3)*match(p)",
         "let p=3d3; 2#wins(p,2d2)",
         "let p=2d3; steps(s=0, s+max(p), s>=sum(p))",
         "let a=d14; let b=a+d3; let c=b+d2; if(c>12, a*b, c-a)+(b>d2)",
@@ -83,8 +86,15 @@ def test_dependent_readings(text):
 def test_a_pool_of_few_hands_is_listed_if_its_walk_is_too_big():
     """The largest set is the commoner face. A d12 that explodes has a mean of 6.5 times 12/11."""
     alike = sum(math.comb(40, high) * 999 ** (40 - high) * max(high, 40 - high) for high in range(41)) / 1000**40
-    found = DICE_MEAN("let p=40d{1:999,500:1}; match(p)+sum(pool(20d12!!,p))")
+    found = DICE_MEAN("let p=40d{1:999,500:1}; match(p)+sum(pool(20d12!!,p)dl0)")
     assert found == pytest.approx(alike + 40 * 1.499 + 20 * 6.5 * 12 / 11, rel=1e-12)
+
+
+def test_fresh_dice_in_a_tally_stay_out_of_a_named_pool_s_walk():
+    """Five dice have a largest set of 925/432. A d3 that explodes ends on a 1 half the time."""
+    found = DICE_MEAN("let p=5d6; match(p)+sum(pool(200d100,p))")
+    assert found == pytest.approx(925 / 432 + 200 * 50.5 + 5 * 3.5, rel=1e-12)
+    assert DICE_FRACTION("let p=2d3; count(pool(2d3!,p),1)*match(p)") == str(Fraction(4, 3) + Fraction(8, 9))
 
 
 def test_a_fault_is_found_wherever_its_name_is_read():

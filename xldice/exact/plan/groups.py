@@ -20,13 +20,13 @@ def _takes_streams(node: Node) -> bool:
     return isinstance(node, tree.Deal) or (isinstance(node, tree.Call) and node.function.by_face is not None)
 
 
-def _streams_in(node: Node) -> set[str]:
+def streams_in(node: Node) -> set[str]:
     """The named pools that a pool or a reading takes face by face."""
     if isinstance(node, tree.Name):
         return {node.name} if node.is_pool else set()
     if not (_takes_streams(node) or (isinstance(node, tree.If) and node.is_pool)):
         return set()
-    return {name for child in node.children if child.is_pool and child.free for name in _streams_in(child)}
+    return {name for child in node.children if child.is_pool and child.free for name in streams_in(child)}
 
 
 def settings_in(node: Node) -> list[Node]:
@@ -71,11 +71,7 @@ class _ReadingFinder:
         )
 
     def _can_walk(self, node: Node, inner: Names, is_repeated: bool) -> bool:
-        if (
-            self._group.isdisjoint(_streams_in(node))
-            or not inner.isdisjoint(node.free)
-            or (is_repeated and node.random)
-        ):
+        if self._group.isdisjoint(streams_in(node)) or not inner.isdisjoint(node.free) or (is_repeated and node.random):
             return False
         if node.random and any(isinstance(part, tree.Apply) for part in tree.walk(node)):
             # The call may be one that comes back, which only its own definition can take.
@@ -110,8 +106,8 @@ def group_of(first: str, bindings: Bindings, body: Node) -> Group:
         others = {name: finder.of(value) for name, value in bindings.items() if name not in names}
         rest = finder.of(body)
         parts = [*finder.readings, *(bindings[name] for name in names)]
-        more = {name for part in parts for name in _streams_in(part)}
-        more |= {name for name in walkable if not names.isdisjoint(_streams_in(bindings[name]))}
+        more = {name for part in parts for name in streams_in(part)}
+        more |= {name for name in walkable if not names.isdisjoint(streams_in(bindings[name]))}
         if not (more := more & walkable - names):
             own = {name: value for name, value in bindings.items() if name in names}
             return Group(own, finder.readings, others, rest, frozenset(downstream))
@@ -124,7 +120,7 @@ def _rivals(first: str, bindings: Bindings, body: Node) -> set[str]:
         return set()
     budget.spend(min(body.length, 100_000) * 1000)
     counts = {node for part in (body, *bindings.values()) for node in tree.walk(part) if node.kind is pools.count}
-    counted = [name for count in counts for name in _streams_in(count)]
+    counted = [name for count in counts for name in streams_in(count)]
     many = {name for name, value in bindings.items() if counted.count(name) >= _MANY_COUNTS and has_stream(value)}
     return many if first in many and len(many) == 2 else set()
 

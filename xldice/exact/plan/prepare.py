@@ -8,6 +8,7 @@ from xldice.core.builtins.symbols import Field
 from xldice.core.tree import Node
 from xldice.exact.plan.each import by_faces, with_copies
 from xldice.exact.plan.fields import by_fields
+from xldice.exact.plan.merges import with_fresh_dice_apart
 from xldice.exact.plan.rewrite import VISIT_WORK, ZERO, renamed, substituted
 from xldice.exact.plan.ties import with_ties
 
@@ -19,13 +20,14 @@ _POOL_ROLLED.by_face = Scored(lambda face: 0)
 
 
 def prepared(root: Node) -> Node:
-    """The roll with its fields, `each`es and ties rewritten, and the names that tie nothing together written out."""
+    """The roll with its fields, `each`es, ties and merges rewritten, and the names that tie nothing written out."""
     used = {node.kind for node in tree.walk(root)}
     kinds, has_max = used | set(map(type, used)), {pools.highest, pools.count} <= used
     root = _with_counts(root) if tree.Loop in kinds else root
     root = with_copies(root) if tree.Each in kinds else root
     root = _with_fewer_names(by_fields(root) if Field in kinds else root, has_max=has_max)
-    return by_faces(root) if tree.Each in kinds else root
+    root = by_faces(root) if tree.Each in kinds else root
+    return with_fresh_dice_apart(root) if pools.merge in kinds and root.has_let else root
 
 
 def _with_counts(root: Node) -> Node:
