@@ -13,7 +13,7 @@ from xldice.core.builtins.symbols import Made
 from xldice.core.tree import Node
 from xldice.core.values import Hand
 from xldice.exact.evaluation import EXTREMES, NODE_WORK, formula
-from xldice.exact.plan.rewrite import VISIT_WORK, replaced
+from xldice.exact.plan.rewrite import VISIT_WORK, replaced, rewritten
 
 
 class _OfFaces(Made):
@@ -81,17 +81,7 @@ def with_copies(root: Node) -> Node:
 
 def by_faces(root: Node) -> Node:
     """The roll with each such reading of an `each` rewritten as a reading of its pool."""
-    done: dict[int, Node] = {}
-
-    def change(node: Node) -> Node:
-        if not node.has_let:
-            return node
-        if id(node) not in done:
-            budget.spend(VISIT_WORK + 200 * len(node.children))
-            done[id(node)] = _as_reading_of_pool(node.rebuilt(change))
-        return done[id(node)]
-
-    return change(root)
+    return rewritten(root, _as_reading_of_pool, lambda node: node.has_let)
 
 
 def _as_reading_of_pool(call: Node) -> Node:

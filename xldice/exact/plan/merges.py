@@ -1,24 +1,15 @@
 """A tally of named and fresh dice in one pool is two tallies, so the fresh dice need not join the walk."""
 
-from xldice import budget
 from xldice.core import tree
 from xldice.core.builtins import pools
 from xldice.core.tree import Node
 from xldice.exact.plan.groups import is_tally, streams_in
-from xldice.exact.plan.rewrite import VISIT_WORK, sum_of
+from xldice.exact.plan.rewrite import rewritten, sum_of
 
 
 def with_fresh_dice_apart(root: Node) -> Node:
     """The roll with each tally such as `sum(pool(p, 9d6))` written as `sum(p) + sum(9d6)`."""
-    done: dict[int, Node] = {}
-
-    def change(node: Node) -> Node:
-        if node.children and id(node) not in done:
-            budget.spend(VISIT_WORK + 200 * len(node.children))
-            done[id(node)] = _split(node.rebuilt(change))
-        return done.get(id(node), node)
-
-    return change(root)
+    return rewritten(root, _split, lambda node: bool(node.children))
 
 
 def _split(node: Node) -> Node:

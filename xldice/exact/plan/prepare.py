@@ -9,7 +9,7 @@ from xldice.core.tree import Node
 from xldice.exact.plan.each import by_faces, with_copies
 from xldice.exact.plan.fields import by_fields
 from xldice.exact.plan.merges import with_fresh_dice_apart
-from xldice.exact.plan.rewrite import VISIT_WORK, ZERO, renamed, substituted
+from xldice.exact.plan.rewrite import ZERO, renamed, rewritten, substituted
 from xldice.exact.plan.ties import with_ties
 
 # A short formula is written out at each mention, where the planner can see what it reads.
@@ -32,35 +32,26 @@ def prepared(root: Node) -> Node:
 
 def _with_counts(root: Node) -> Node:
     """The rolled count of `times` moves into its loop. It is still rolled once, and its values share their steps."""
-    done: dict[int, Node] = {}
 
     def change(node: Node) -> Node:
-        if node.has_let and id(node) not in done:
-            budget.spend(VISIT_WORK + 200 * len(node.children))
-            match done.setdefault(id(node), node.rebuilt(change)):
-                case tree.Let(name, count, tree.Loop("times", _, start, step, tree.Name(stop)) as loop):
-                    if stop == name and name not in start.free | step.free:
-                        done[id(node)] = substituted(loop, name, count)
-        return done.get(id(node), node)
+        match node:
+            case tree.Let(name, count, tree.Loop("times", _, start, step, tree.Name(stop)) as loop):
+                if stop == name and name not in start.free | step.free:
+                    return substituted(loop, name, count)
+        return node
 
-    return change(root)
+    return rewritten(root, change, lambda node: node.has_let)
 
 
 def _with_fewer_names(root: Node, *, has_max: bool) -> Node:
-    done: dict[int, Node] = {}
+    def change(node: Node) -> Node:
+        if not isinstance(node, tree.Let):
+            return _outside_lets(node)
+        if has_max and _mentions(body := with_ties(node), node.name) == 1:
+            node = tree.Let(node.name, node.value, body)
+        return _inlined(node)
 
-    def prepare(node: Node) -> Node:
-        if not node.has_let:
-            return node
-        if id(node) not in done:
-            budget.spend(VISIT_WORK + 200 * len(node.children))
-            new = node.rebuilt(prepare)
-            if has_max and isinstance(new, tree.Let) and _mentions(body := with_ties(new), new.name) == 1:
-                new = tree.Let(new.name, new.value, body)
-            done[id(node)] = _inlined(new) if isinstance(new, tree.Let) else _outside_lets(new)
-        return done[id(node)]
-
-    return prepare(root)
+    return rewritten(root, change, lambda node: node.has_let)
 
 
 def _outside_lets(node: Node) -> Node:

@@ -22,6 +22,21 @@ def fresh(name: str, taken: Collection[str]) -> str:
     return name
 
 
+def rewritten(root: Node, change: Callable[[Node], Node], is_entered: Callable[[Node], bool]) -> Node:
+    """The tree with `change` applied to each node that is entered, children first. A shared node is changed once."""
+    done: dict[int, Node] = {}
+
+    def visit(node: Node) -> Node:
+        if not is_entered(node):
+            return node
+        if id(node) not in done:
+            budget.spend(VISIT_WORK + 200 * len(node.children))
+            done[id(node)] = change(node.rebuilt(visit))
+        return done[id(node)]
+
+    return visit(root)
+
+
 def replaced(node: Node, changes: Mapping[Node, Node]) -> Node:
     """The node with each of these subtrees replaced, wherever their names mean what they do outside it."""
     needed = frozenset[str]().union(*(old.free for old in changes))
